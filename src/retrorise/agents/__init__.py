@@ -1,0 +1,1 @@
+"""What decides: Q-tables, networks, the agent file and other libraries' files."""

@@ -1,0 +1,1 @@
+"""Tests of explanations, on real agents and games."""

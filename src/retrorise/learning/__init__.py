@@ -1,0 +1,1 @@
+"""Learning: the two learners, their settings, and the folder that keeps a run."""

@@ -1,0 +1,1 @@
+"""Playing: recorded episodes and evaluation."""

@@ -1,0 +1,1 @@
+"""Saliency maps from arrays and a Q-function alone."""

@@ -1,0 +1,1 @@
+"""What is played: a task as data, and one adapter per kind of game."""

@@ -1,0 +1,1 @@
+"""Pictures, videos and pages. A view draws what it is given."""
