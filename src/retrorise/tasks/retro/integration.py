@@ -1,0 +1,151 @@
+"""An integration: stable-retro's folder of files that turn a ROM into a game with a score."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Self
+
+from pydantic import ValidationError
+
+from retrorise.errors import RetroriseError, import_extra, invalid, unknown
+from retrorise.paths import home
+from retrorise.tasks.retro.rules import Rules
+
+SPACE_INVADERS = "SpaceInvaders-Nes"
+RAIDERS = "Raiders-Nes"
+RAIDERS_FOLDER = Path(__file__).with_name("raiders")
+
+
+def stable_retro() -> ModuleType:
+    return import_extra("stable_retro", "retro")
+
+
+def library() -> Path:
+    """Where users' ROMs are kept, each in a folder named after its hash."""
+    return (home() or Path.home() / ".retrorise") / "roms"
+
+
+def without_version(game: str) -> str:
+    return re.sub(r"-v0$", "", game, flags=re.IGNORECASE)
+
+
+@cache
+def installed_games() -> dict[str, Path]:
+    """Every integration that needs no custom folder. A stable one wins over its namesakes."""
+    root = Path(stable_retro().data.path())
+    return {RAIDERS: RAIDERS_FOLDER} | {
+        without_version(hashes.parent.name): hashes.parent
+        for tier in ("experimental", "contrib", "stable")
+        for hashes in (root / tier).glob("*/rom.sha")
+    }
+
+
+@dataclass(frozen=True)
+class Integration:
+    game: str
+    folders: tuple[Path, ...]  # a custom folder comes first, and may hold only what it changes
+
+    @classmethod
+    @cache
+    def _installed(cls, game: str) -> Self | None:
+        for name, folder in installed_games().items():
+            if name.lower() == without_version(game).lower():
+                return cls(name, (folder,))
+        return None
+
+    @classmethod
+    def locate(cls, game: str, custom: Path | None = None) -> Self:
+        """`custom` is the game's own folder, or one that holds it under the game's name."""
+        installed = cls._installed(game)
+        if custom is None:
+            if installed is None:
+                raise unknown("stable-retro game", without_version(game), installed_games())
+            return installed
+        if not custom.is_dir():
+            raise RetroriseError(f"The integration folder {custom} does not exist.")
+        game = installed.game if installed else without_version(game)
+        inside = (sub for sub in custom.iterdir() if without_version(sub.name) == game)
+        return cls(game, (next(inside, custom), *(installed.folders if installed else ())))
+
+    def files(self, pattern: str) -> dict[str, Path]:
+        return {path.name: path for at in reversed(self.folders) for path in at.glob(pattern)}
+
+    def file(self, name: str) -> Path:
+        if path := self.files("*").get(name):
+            return path
+        raise RetroriseError(f"The integration of {self.game} in {self.folders[0]} has no {name}.")
+
+    def read_json(self, name: str) -> dict[str, Any]:
+        path = self.file(name)
+        try:
+            content = json.loads(path.read_bytes())
+        except (OSError, ValueError) as error:
+            raise RetroriseError(f"Cannot read {path} as JSON: {error}.") from error
+        if not isinstance(content, dict):
+            raise RetroriseError(f"{path} must hold a JSON object.")
+        return content
+
+    @cached_property
+    def metadata(self) -> Mapping[str, Any]:
+        return self.read_json("metadata.json") if self.files("metadata.json") else {}
+
+    def rules(self, scenario: str) -> Rules:
+        try:
+            return Rules.model_validate(self.read_json(f"{scenario}.json"))
+        except ValidationError as error:
+            raise invalid(f"Cannot use {self.file(f'{scenario}.json')}", error) from error
+
+    @property
+    def hashes(self) -> list[str]:
+        """The SHA-1 of each version of the ROM that the integration was made for."""
+        lists = self.files("rom.sha").values()
+        return [found for path in lists for found in re.findall("[0-9a-f]{40}", path.read_text())]
+
+    def find_rom(self) -> Path | None:
+        """The ROM in the integration's own folder, or else in the library."""
+        endings = stable_retro().data.EMU_EXTENSIONS
+        present = self.files("*")
+        for name in (self.metadata.get("original_rom_name"), *(f"rom{end}" for end in endings)):
+            if name in present:
+                return present[name]
+        kept = (path for sha1 in self.hashes for path in (library() / sha1).glob("[!.]*"))
+        return next((path for path in kept if path.suffix in endings), None)
+
+    def rom(self) -> Path:
+        if path := self.find_rom():
+            return path
+        if not self.hashes:
+            raise RetroriseError(
+                f"{self.folders[0]} holds no ROM. Put it there as rom.nes, rom.md or the like."
+            )
+        raise RetroriseError(
+            f"{self.game} needs its ROM, which retrorise cannot ship. Add your own copy with: "
+            f"retrorise roms add PATH (its SHA-1 must be {' or '.join(self.hashes)}). "
+            "Or play nes-raiders or nes-raiders-ram, a free NES game that comes with retrorise."
+        )
+
+    def system(self) -> str:
+        """stable-retro's name for the console, such as "Nes"."""
+        return stable_retro().get_romfile_system(str(self.rom()))
+
+    def start_state(self, name: str | None) -> bytes | None:
+        """The named or the default save state. None means that the game starts at power-on."""
+        name = name or self.metadata.get("default_state")
+        if not name:
+            return None
+        states = {path.stem: path for path in self.files("*.state").values()}
+        wanted = str(name).removesuffix(".state")
+        if wanted not in states:
+            if not states:
+                raise RetroriseError(f"{self.game} has no start states, so none called {name!r}.")
+            raise unknown(f"{self.game} start state", wanted, sorted(states))
+        try:
+            return gzip.decompress(states[wanted].read_bytes())
+        except (OSError, EOFError, zlib.error) as error:
+            raise RetroriseError(f"{states[wanted]} is not a save state: {error}.") from error
