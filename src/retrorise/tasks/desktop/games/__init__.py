@@ -1,0 +1,1 @@
+"""The games that ship with retrorise: their descriptions, and our own drill."""

@@ -1,0 +1,65 @@
+"""A described game as a task."""
+
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from retrorise.errors import RetroriseError
+from retrorise.paths import PathLike, user_path
+from retrorise.tasks.desktop.description import Description, read_description
+from retrorise.tasks.desktop.env import DesktopEnv
+from retrorise.tasks.layout import Layout
+from retrorise.tasks.task import Task
+
+DESCRIPTIONS = Path(__file__).with_name("games")
+
+
+class DesktopTask(Task):
+    kind: Literal["desktop"] = "desktop"
+    game: Description
+
+    # Where the user's own file lies. It is never saved, and without it nothing is launched or
+    # pressed: a stranger's agent file could name any command, or any keys for any window.
+    _folder: Path | None = None
+
+    slow: ClassVar[bool] = True
+    most_games: ClassVar[int] = 1
+    steps_per_second: ClassVar[float] = 4
+
+    def layout(self) -> Layout:
+        screen = self.game.screen
+        return Layout(
+            kind="screen",
+            frame_shape=(1 if screen.grey else 3, screen.height, screen.width),
+            dtype="uint8",
+            stack=screen.stack,
+            action_names=tuple(self.game.actions),
+        )
+
+    def make_env(self) -> DesktopEnv:
+        folder = DESCRIPTIONS if self in NAMED.values() else self._folder
+        if folder is None:
+            raise RetroriseError(
+                "An agent's file is not trusted to start programs or press keys. Name the game's "
+                f'description yourself: rr.load(path, task="{self.name}.toml") or --task.'
+            )
+        return DesktopEnv(self.game, folder)
+
+    def suggested_settings(self) -> dict[str, Any]:
+        return {"envs": 1, "network": "mobilenet", "validation_games": 0}
+
+    def __eq__(self, other: object) -> bool:
+        """A saved task is still the same task, though it has lost its folder."""
+        return isinstance(other, DesktopTask) and repr(self) == repr(other)
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
+
+
+def from_file(path: PathLike) -> DesktopTask:
+    path = user_path(path)
+    task = DesktopTask(name=path.stem, game=read_description(path))
+    task._folder = path.absolute().parent
+    return task
+
+
+NAMED = {"free-kick": from_file(DESCRIPTIONS / "free-kick.toml")}
