@@ -2,13 +2,15 @@
 
 import threading
 import weakref
+from collections.abc import MutableMapping
 from pathlib import Path
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from retrorise.errors import RetroriseError
 from retrorise.tasks.retro.integration import Integration, stable_retro
+from retrorise.tasks.retro.rules import Values
 
 # A game goes on exactly from a save state on these systems, so many can take turns on one emulator.
 EXACT_STATES = ("Nes", "Genesis")
@@ -24,8 +26,7 @@ class Emulator:
     """The one emulator that stable-retro allows a process. It lives while a console holds it."""
 
     lock = threading.RLock()
-    _running: "weakref.WeakValueDictionary[tuple[Path, ...], Emulator]"
-    _running = weakref.WeakValueDictionary()
+    _running: ClassVar[MutableMapping[tuple[Path, ...], "Emulator"]] = weakref.WeakValueDictionary()
 
     @classmethod
     def shared(cls, *files: Path) -> "Emulator":
@@ -38,7 +39,10 @@ class Emulator:
             self.core = stable_retro().RetroEmulator(str(rom))
         except RuntimeError as error:
             if "multiple emulator" in str(error):
-                raise EmulatorBusy("Another game holds this process's emulator.") from None
+                raise EmulatorBusy(
+                    "stable-retro allows a process one emulator, and it is in use: "
+                    "close your other stable-retro environment."
+                ) from None
             raise RetroriseError(f"The emulator cannot load {rom}: is it a whole ROM?") from error
         self.data = stable_retro().data.GameData()
         self.core.configure_data(self.data)
@@ -66,8 +70,9 @@ class Console:
             self._emulator = Emulator.shared(*files) if self.can_share else Emulator(*files)
         self._start = self._saved = start or self._emulator.booted
         self._screen: np.ndarray | None = None
+        self._judged: tuple[Values, Values] | None = None
         try:
-            self._check(integration.game)
+            self._check(integration.game, scripts_at=files[-1].parent)
             self.reset()
         except BaseException:
             self.close()
@@ -92,8 +97,10 @@ class Console:
             if self._rules.scripts:
                 data.update_ram()
                 return data.current_reward(), data.is_done()
-        reward = self._rules.first_players_reward.earned(self.variables, before)
-        return reward, self._rules.done.reached(self.variables, before)
+        if self._judged != (self.variables, before):  # on most frames nothing changes
+            self._verdict = self._rules.judge(self.variables, before)
+            self._judged = (self.variables, before)
+        return self._verdict
 
     def screen(self) -> np.ndarray:
         """The last frame, `(H, W, 3)`, cropped as the scenario says."""
@@ -133,9 +140,9 @@ class Console:
         core.set_button_mask(buttons, 0)
         core.step()
 
-    def _take_turn(self):  # type: ignore[no-untyped-def]
+    def _take_turn(self) -> Any:
         emulator = self._emulator
-        player = emulator.player and emulator.player()
+        player = emulator.player() if emulator.player else None
         if player is not self:
             if player is not None and hasattr(player, "_emulator"):
                 player.screen()  # a save state does not hold it
@@ -145,7 +152,13 @@ class Console:
             emulator.player = weakref.ref(self)
         return emulator.core
 
-    def _check(self, game: str) -> None:
+    def _check(self, game: str, scripts_at: Path) -> None:
+        for script in self._rules.scripts:
+            if not (scripts_at / script).is_file():
+                raise RetroriseError(f"The scenario of {game} needs {scripts_at / script}.")
+        with Emulator.lock:
+            if not self._take_turn().set_state(self._start):
+                raise RetroriseError(f"The start state of {game} was not saved from this ROM.")
         if missing := self._rules.names() - set(self._emulator.data.lookup_all()):
             raise RetroriseError(
                 f"The scenario of {game} reads {', '.join(sorted(missing))}, which its data.json "

@@ -8,6 +8,7 @@ import numpy as np
 
 from retrorise.tasks.retro.buttons import button_masks
 from retrorise.tasks.retro.console import NO_BUTTONS
+from retrorise.tasks.retro.memory import places_in_ram
 from retrorise.tasks.screens import shrink
 
 if TYPE_CHECKING:
@@ -21,12 +22,14 @@ class RetroEnv(gym.Env):
 
     def __init__(self, task: "RetroTask") -> None:
         self.task = task
-        self._masks = button_masks(task.located.system(), task.actions())
-        self._watched = np.array(task.watched_bytes()) if task.observe == "ram" else None
+        self.console = task.open_console()
+        self._masks = button_masks(self.console.system, task.buttons)
         self.action_space = gym.spaces.Discrete(len(self._masks))
+        self._watched: np.ndarray | None = None
+        if task.observe == "ram":
+            self._watched = places_in_ram(self.console, task.watched_addresses())
         shape = (1, *task.size) if self._watched is None else self._watched.shape
         self.observation_space = gym.spaces.Box(0, 255, shape, np.uint8)
-        self.console = task.open_console()
         self._shape = self.console.screen().shape
         self._earlier: np.ndarray | None = None
         self._wants_screens = task.observe == "screen"  # or, from RAM, once someone is watching

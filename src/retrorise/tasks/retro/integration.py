@@ -52,34 +52,30 @@ class Integration:
     folders: tuple[Path, ...]  # a custom folder comes first, and may hold only what it changes
 
     @classmethod
-    @cache
-    def _installed(cls, game: str) -> Self | None:
-        for name, folder in installed_games().items():
-            if name.lower() == without_version(game).lower():
-                return cls(name, (folder,))
-        return None
-
-    @classmethod
     def locate(cls, game: str, custom: Path | None = None) -> Self:
         """`custom` is the game's own folder, or one that holds it under the game's name."""
-        installed = cls._installed(game)
-        if custom is None:
-            if installed is None:
-                raise unknown("stable-retro game", without_version(game), installed_games())
-            return installed
-        if not custom.is_dir():
-            raise RetroriseError(f"The integration folder {custom} does not exist.")
-        game = installed.game if installed else without_version(game)
-        inside = (sub for sub in custom.iterdir() if without_version(sub.name) == game)
-        return cls(game, (next(inside, custom), *(installed.folders if installed else ())))
+        installed, game = installed_games(), without_version(game)
+        game = next((name for name in installed if name.lower() == game.lower()), game)
+        folders = [installed[game]] if game in installed else []
+        if custom is not None:
+            if not custom.is_dir():
+                raise RetroriseError(f"The integration folder {custom} does not exist.")
+            inside = (sub for sub in custom.iterdir() if without_version(sub.name) == game)
+            folders.insert(0, next(inside, custom))
+        if not folders:
+            raise unknown("stable-retro game", game, installed)
+        return cls(game, tuple(folders))
 
-    def files(self, pattern: str) -> dict[str, Path]:
-        return {path.name: path for at in reversed(self.folders) for path in at.glob(pattern)}
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        return {path.name: path for folder in reversed(self.folders) for path in folder.glob("*")}
 
     def file(self, name: str) -> Path:
-        if path := self.files("*").get(name):
-            return path
-        raise RetroriseError(f"The integration of {self.game} in {self.folders[0]} has no {name}.")
+        if name not in self.files:
+            raise RetroriseError(
+                f"The integration of {self.game} in {self.folders[0]} has no {name}."
+            )
+        return self.files[name]
 
     def read_json(self, name: str) -> dict[str, Any]:
         path = self.file(name)
@@ -93,7 +89,7 @@ class Integration:
 
     @cached_property
     def metadata(self) -> Mapping[str, Any]:
-        return self.read_json("metadata.json") if self.files("metadata.json") else {}
+        return self.read_json("metadata.json") if "metadata.json" in self.files else {}
 
     def rules(self, scenario: str) -> Rules:
         try:
@@ -101,19 +97,24 @@ class Integration:
         except ValidationError as error:
             raise invalid(f"Cannot use {self.file(f'{scenario}.json')}", error) from error
 
-    @property
+    @cached_property
     def hashes(self) -> list[str]:
         """The SHA-1 of each version of the ROM that the integration was made for."""
-        lists = self.files("rom.sha").values()
-        return [found for path in lists for found in re.findall("[0-9a-f]{40}", path.read_text())]
+        listed = self.files["rom.sha"].read_text(errors="ignore") if "rom.sha" in self.files else ""
+        return re.findall("[0-9a-f]{40}", listed.lower())
+
+    @cached_property
+    def file_ending(self) -> str:
+        """Of an installed game's ROM, going by the console that its name ends in."""
+        system = self.game.rpartition("-")[2].replace("Arcade", "FBNeo")
+        return "." + stable_retro().get_system_info(system)["ext"][0]
 
     def find_rom(self) -> Path | None:
         """The ROM in the integration's own folder, or else in the library."""
         endings = stable_retro().data.EMU_EXTENSIONS
-        present = self.files("*")
         for name in (self.metadata.get("original_rom_name"), *(f"rom{end}" for end in endings)):
-            if name in present:
-                return present[name]
+            if name in self.files:
+                return self.files[name]
         kept = (path for sha1 in self.hashes for path in (library() / sha1).glob("[!.]*"))
         return next((path for path in kept if path.suffix in endings), None)
 
@@ -139,7 +140,7 @@ class Integration:
         name = name or self.metadata.get("default_state")
         if not name:
             return None
-        states = {path.stem: path for path in self.files("*.state").values()}
+        states = {path.stem: path for path in self.files.values() if path.suffix == ".state"}
         wanted = str(name).removesuffix(".state")
         if wanted not in states:
             if not states:

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from retrorise.errors import invalid
 from retrorise.paths import user_path
-from retrorise.tasks.retro.integration import RAIDERS, SPACE_INVADERS, Integration
+from retrorise.tasks.retro.integration import RAIDERS, SPACE_INVADERS
 from retrorise.tasks.retro.task import RetroTask
 
 SHOOTER = ("NOOP", "LEFT", "RIGHT", "FIRE", "LEFT+FIRE", "RIGHT+FIRE")
@@ -40,5 +40,6 @@ def find(name: str, /, **fields: Any) -> RetroTask | None:
         task = RetroTask.model_validate({"name": name, "game": name, **fields})
     except ValidationError as error:
         raise invalid(f"Cannot set up {name}", error) from error
-    game = Integration.locate(task.game, task.integration).game
-    return task.model_copy(update={"name": game, "game": game}).settled()
+    game = task.locate().game
+    task = task.model_copy(update={"name": game, "game": game})
+    return task.settled() if task.has_rom() else task

@@ -93,6 +93,10 @@ class Rules(BaseModel):
     def first_players_reward(self) -> Reward:
         return self.rewards[0] if self.rewards else self.reward
 
+    def judge(self, now: Values, before: Values) -> tuple[float, bool]:
+        """A frame's reward, and whether it ends the game."""
+        return self.first_players_reward.earned(now, before), self.done.reached(now, before)
+
     def names(self) -> set[str]:
         """The variables that the rules read."""
         return set(self.first_players_reward.variables) | self.done.names()

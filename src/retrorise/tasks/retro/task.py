@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import gymnasium as gym
-from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
+from pydantic import Field, PositiveInt, field_validator
 
 from retrorise.paths import user_path
 from retrorise.tasks.games import Games
@@ -18,6 +18,8 @@ from retrorise.tasks.retro.integration import Integration
 from retrorise.tasks.task import Task
 from retrorise.tasks.workers import WorkerGames
 
+Address = Annotated[int, Field(ge=0, lt=2**32)]
+
 
 class RetroTask(Task):
     kind: Literal["retro"] = "retro"
@@ -29,7 +31,7 @@ class RetroTask(Task):
     observe: Literal["screen", "ram"] = "screen"
     size: tuple[PositiveInt, PositiveInt] = (84, 84)
     stack: PositiveInt = 4  # of screens; RAM is seen one step at a time
-    ram_bytes: tuple[NonNegativeInt, ...] = ()  # to watch, counted from the start of RAM
+    addresses: tuple[Address, ...] = Field((), max_length=memory.MOST_BYTES)  # of RAM to watch
     sticky: float = Field(0.25, ge=0, le=1)
     random_start: int = Field(30, ge=0, le=3600)  # the most frames that pass before the first step
     frame_cap: PositiveInt = 108_000
@@ -51,49 +53,64 @@ class RetroTask(Task):
             return tuple("".join(str(action).upper().split()) for action in actions)
         return actions
 
-    @property
-    def located(self) -> Integration:
+    def locate(self) -> Integration:
         return Integration.locate(self.game, self.integration)
 
     def open_console(self) -> Console:
-        return Console(self.located, self.state, self.scenario)
+        """The bare console, without frame skip or preprocessing."""
+        return Console(self.locate(), self.state, self.scenario)
 
-    def actions(self) -> tuple[str, ...]:
-        located = self.located
-        return self.buttons or default_actions(
-            located.system(), located.rules(self.scenario).actions
-        )
-
-    def watched_bytes(self) -> Sequence[int]:
-        return self.ram_bytes or range(memory.MOST_BYTES)
+    def has_rom(self) -> bool:
+        return self.locate().find_rom() is not None
 
     def settled(self) -> Self:
-        return self
+        """This task with its default buttons and addresses spelt out."""
+        integration = self.locate()
+        system = integration.system()
+        buttons = self.buttons or default_actions(system, integration.rules(self.scenario).actions)
+        masks = button_masks(system, buttons)
+        addresses = self.addresses
+        if self.observe == "ram" and not addresses and system != "Nes":
+            with self.open_console() as console:
+                known = list(memory.known_bytes(integration))
+                addresses = memory.busiest_addresses(console, masks, known)
+        return self.model_copy(update={"buttons": buttons, "addresses": addresses})
+
+    def watched_addresses(self) -> Sequence[int]:
+        return self.settled().addresses or range(memory.MOST_BYTES)
 
     def layout(self) -> Layout:
-        button_masks(self.located.system(), self.actions())
-        if self.observe == "ram":
+        integration, task = self.locate(), self.settled()
+        integration.start_state(self.state)  # a wrong name is refused before any worker starts
+        if self.observe == "screen":
             return Layout(
-                kind="ram",
-                frame_shape=(len(self.watched_bytes()),),
+                kind="screen",
+                frame_shape=(1, *self.size),
                 dtype="uint8",
-                action_names=self.actions(),
+                stack=self.stack,
+                action_names=task.buttons,
             )
+        addresses, known = task.watched_addresses(), memory.known_bytes(integration)
+        others = 0 if integration.metadata.get("other_ram_is_zero") else 255
         return Layout(
-            kind="screen",
-            frame_shape=(1, *self.size),
+            kind="ram",
+            frame_shape=(len(addresses),),
             dtype="uint8",
-            stack=self.stack,
-            action_names=self.actions(),
+            action_names=task.buttons,
+            feature_names=tuple(
+                f"{at}: {known[at]}" if at in known else f"byte {at}" for at in addresses
+            ),
+            low=(0,) * len(addresses),
+            high=tuple(255 if at in known else others for at in addresses),
         )
 
     def make_env(self) -> gym.Env:
-        return RetroEnv(self)
+        return RetroEnv(self.settled())
 
     def games(self, seeds: Sequence[int]) -> Games:
         """The games run here if this process's one emulator will take them, or else in workers."""
         try:
             return super().games(seeds)
         except EmulatorBusy:
-            processes = 1 if can_share(self.located, self.scenario) else len(seeds)
+            processes = 1 if can_share(self.locate(), self.scenario) else len(seeds)
             return WorkerGames(self, seeds, processes)

@@ -60,6 +60,7 @@ luck        = 32
 digits      = 36        ; of the score, five, highest first
 shields     = 48        ; the strength of each block
 scratch     = 68        ; three bytes
+nothing     = 71        ; always 0
 ; These three are where Space Invaders keeps them.
 score       = 34        ; two bytes, in tens of points
 lives       = 41        ; spare cannons; -1 when the last is lost
@@ -99,6 +100,9 @@ power_on:
     lda #$80
     sta PPU_CONTROL         ; call `frame` after every picture
 idle:
+    .repeat 32              ; an emulator gets through a wait sooner if its instructions are slow
+        asl nothing
+    .endrepeat
     jmp idle
 
 frame:
