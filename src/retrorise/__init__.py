@@ -1,0 +1,32 @@
+"""Train Q-learning agents on classic games, and see what they look at."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from retrorise.errors import RetroriseError
+
+if TYPE_CHECKING:
+    from retrorise.api import evaluate, explain, explain_game, load, play, plot, saved_agents, train
+
+__all__ = [
+    "RetroriseError",
+    "evaluate",
+    "explain",
+    "explain_game",
+    "load",
+    "play",
+    "plot",
+    "saved_agents",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # PyTorch takes seconds to import, and the command line's help and the workers do without it.
+    if name not in __all__:
+        raise AttributeError(f"module 'retrorise' has no attribute {name!r}")
+    return getattr(importlib.import_module("retrorise.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

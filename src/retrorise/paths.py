@@ -13,6 +13,14 @@ PathLike = str | os.PathLike[str]
 
 DRIVE = Path("/content/drive")
 
+# A wheel carries the shipped agents inside the package, and a checkout has them under models/.
+_PACKAGE = Path(__file__).resolve().parent
+SHIPPED = (
+    _PACKAGE / "pretrained"
+    if (_PACKAGE / "pretrained").is_dir()
+    else _PACKAGE.parents[1] / "models" / "pretrained"
+)
+
 
 def user_path(path: PathLike) -> Path:
     return Path(path).expanduser()

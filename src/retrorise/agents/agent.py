@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ class Agent(ABC):
     layout: Layout
     task: Task | None  # another library's file does not say what it plays
     about: dict[str, Any] = field(default_factory=dict)  # how it was made, as JSON values
+    folder: Path | None = None  # of the run that it came from
 
     @property
     def action_names(self) -> list[str]:

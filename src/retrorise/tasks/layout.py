@@ -43,6 +43,12 @@ class Layout(BaseModel):
     def actions(self) -> int:
         return len(self.action_names)
 
+    @property
+    def live_features(self) -> list[int]:
+        """The variables of a vector that can change: all but those whose two bounds are equal."""
+        features = range(self.frame_shape[0])
+        return [at for at in features if not self.low or self.low[at] != self.high[at]]
+
 
 def byte_names(size: int, known: dict[int, str]) -> tuple[str, ...]:
     """A name for each byte of RAM: its address, and its meaning where that is known."""
