@@ -23,6 +23,14 @@ def fast_bfloat16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
+def keep_freed_memory() -> None:
+    """Stop the allocator from returning each batch's buffers, only to fault them in again.
+
+    glibc keeps freed blocks up to the size of the largest that it has seen freed, at most 32 MB.
+    """
+    torch.empty(31 * 2**20, dtype=torch.uint8)
+
+
 @contextlib.contextmanager
 def at_most_threads(count: int) -> Iterator[None]:
     """Threads that share a core with an emulator, or a tiny network, only wait for each other."""

@@ -1,6 +1,5 @@
 """The Q-networks that retrorise trains. Each takes raw observations and scales them itself."""
 
-import math
 from typing import Annotated, Literal
 
 import torch
@@ -8,13 +7,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 
 from retrorise.agents.auto_network import auto_network
+from retrorise.agents.eye import Eye
 from retrorise.errors import RetroriseError
 from retrorise.tasks.layout import Layout
 
 Width = Annotated[int, Field(ge=1, le=4096)]
 Span = Annotated[int, Field(ge=1, le=16)]
-
-MOTION_GAIN = 4  # frame differences are faint beside the frame itself
 
 
 class Architecture(BaseModel):
@@ -22,6 +20,7 @@ class Architecture(BaseModel):
 
     network: Literal["dense", "conv", "mobilenet", "auto"] = "dense"
     convolutions: tuple[tuple[Width, Span, Span], ...] = Field((), max_length=32)
+    lanes: int = Field(0, ge=0, le=4096)  # channels that read whole columns and rows of a screen
     hidden: tuple[Width, ...] = Field((256, 256), max_length=32)
     differences: bool = False  # show the network what changed between frames
 
@@ -46,7 +45,10 @@ class QNetwork(nn.Module):
             width = layout.stack * self.backbone.features
             layers: list[nn.Module] = [Standardise(width)]
         elif layout.kind == "screen":
-            layers, width = _screen_layers(layout, architecture)
+            eye = Eye(
+                layout, architecture.convolutions, architecture.lanes, architecture.differences
+            )
+            layers, width = [eye], eye.features
         else:
             layers, width = _vector_layers(layout)
         for units in architecture.hidden:
@@ -59,17 +61,6 @@ class QNetwork(nn.Module):
             frames = observations.unflatten(1, (self.stack, -1)).flatten(0, 1)
             observations = self.backbone(frames).reshape(len(observations), -1)
         return self.learned(observations)
-
-
-def _screen_layers(layout: Layout, architecture: Architecture) -> tuple[list[nn.Module], int]:
-    channels, *sides = layout.observation_shape
-    layers: list[nn.Module] = [Screen(layout.frame_shape[0], architecture.differences)]
-    for filters, kernel, stride in architecture.convolutions:
-        # Odd kernels keep the map's size, and so do any that would not otherwise fit.
-        padding = kernel // 2 if kernel % 2 or kernel > min(sides) else 0
-        layers += [nn.Conv2d(channels, filters, kernel, stride, padding), nn.ReLU(inplace=True)]
-        channels, sides = filters, [(side + 2 * padding - kernel) // stride + 1 for side in sides]
-    return [*layers, FlattenByPosition()], channels * math.prod(sides)
 
 
 def _vector_layers(layout: Layout) -> tuple[list[nn.Module], int]:
@@ -92,26 +83,6 @@ def _classic_layers(layout: Layout, architecture: Architecture) -> nn.Sequential
     return nn.Sequential(
         ClassicScale(layout, architecture.differences), auto_network(shape, layout.actions)
     )
-
-
-class Screen(nn.Module):
-    def __init__(self, frame_channels: int, differences: bool) -> None:
-        super().__init__()
-        self.frame_channels, self.differences = frame_channels, differences
-
-    def forward(self, screens: Tensor) -> Tensor:
-        if self.differences:
-            last = screens[:, -self.frame_channels :]
-            changes = screens[:, self.frame_channels :] - screens[:, : -self.frame_channels]
-            screens = torch.cat([MOTION_GAIN * changes, 255 - last], dim=1)
-        return screens.contiguous(memory_format=torch.channels_last) * (1 / 255)
-
-
-class FlattenByPosition(nn.Module):
-    """Flattens in the order that channels-last maps already lie in, so nothing is copied."""
-
-    def forward(self, maps: Tensor) -> Tensor:
-        return maps.permute(0, 2, 3, 1).flatten(1)
 
 
 class Bits(nn.Module):
@@ -179,7 +150,7 @@ class ClassicScale(nn.Module):
 
 
 class DuelingHead(nn.Module):
-    """Q = value + advantage − mean advantage. In float32: actions differ by less than bfloat16 sees."""
+    """Q = value + advantage − mean advantage, in float32: bfloat16 would blur the actions."""
 
     def __init__(self, features: int, actions: int) -> None:
         super().__init__()

@@ -12,7 +12,7 @@ from retrorise.agents.archive import filed_under, section
 from retrorise.agents.file import set_weights, weights_of
 from retrorise.agents.networks import Architecture, QNetwork, Standardise
 from retrorise.errors import RetroriseError
-from retrorise.hardware import best_device, fast_bfloat16
+from retrorise.hardware import best_device, fast_bfloat16, keep_freed_memory
 from retrorise.learning.learner import Diverged
 from retrorise.learning.replay import Batch, Replay
 from retrorise.learning.settings import DQNSettings
@@ -33,6 +33,7 @@ class DQN:
     def __init__(
         self, task: Task, layout: Layout, settings: DQNSettings, luck: np.random.Generator
     ) -> None:
+        keep_freed_memory()
         self.settings, self.luck = settings, luck
         self.device, self.dtype = _hardware(settings, layout)
         architecture = Architecture(**settings.model_dump(include=set(Architecture.model_fields)))
@@ -113,7 +114,7 @@ class DQN:
             self._sync_target()
 
     def _check_values(self) -> None:
-        """No true value exceeds the largest reward for ever. A thousand times that is no accident."""
+        """No value can exceed the largest reward for ever. A thousand times more is no accident."""
         horizon = 1 / max(1 - self.settings.discount, 1e-4)
         peak = float(self.last_values.abs().max())
         if not peak <= 1000 * horizon * max(self.largest_reward, 1):

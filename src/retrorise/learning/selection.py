@@ -35,8 +35,6 @@ def best_agent(last: Agent, snapshots: list[Agent], plan: Plan) -> Agent:
     rival, best = max(((rival, validate(rival)) for rival in rivals), key=lambda pair: pair[1].mean)
     if best.mean - final.mean <= math.hypot(margin(best.scores), margin(final.scores)):
         return last
-    message = (
-        "Keeping the agent of step %d, which scored %.4g in validation to the last one's %.4g."
-    )
+    message = "Keeping the agent of step %d: it scored %.4g in validation, and the last %.4g."
     logger.warning(message, rival.about["steps"], best.mean, final.mean)
     return rival

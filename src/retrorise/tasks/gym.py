@@ -38,7 +38,7 @@ class GymTask(Task):
     kind: Literal["gym"] = "gym"
     # Gymnasium imports whatever stands before a colon, so an id never holds one.
     env_id: str | None = Field(None, pattern="^[^:]+$")
-    options: dict[str, bool | int | float] = {}
+    options: dict[str, bool | int | float] = Field(default_factory=dict)
     factory: Callable[[], gym.Env] | None = Field(None, exclude=True)
     observe: Literal["native", "screen"] = "native"
     longest_side: PositiveInt = 84  # larger screens are scaled down to this
