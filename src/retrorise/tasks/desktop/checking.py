@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from retrorise.paths import PathLike
-from retrorise.tasks.desktop.description import Region, squeezed
+from retrorise.tasks.desktop.description import Region
 from retrorise.tasks.desktop.ocr import read_number, read_text
 from retrorise.tasks.desktop.task import from_file
 
@@ -27,25 +27,23 @@ def check(path: PathLike) -> Check:
     """Launch the game if its description says how, and look. No action's keys are pressed."""
     with from_file(path).make_env() as env:
         env.open()
-        env.screenshot = screenshot = env.desk.screenshot()
+        screenshot = env.desk.screenshot()
     game = env.game
     regions = game.regions()
     findings = dict.fromkeys(regions, "does not fit in the window")
     frame = None
     if game.screen.region.fits(screenshot):
-        frame = env._observe()
+        frame = game.screen.frame(screenshot)
         findings["screen"] = f"seen at {game.screen.width}×{game.screen.height}"
     if game.score.region.fits(screenshot):
-        picture = game.score.region.crop(screenshot)
+        picture = game.score.picture(screenshot)
         number = read_number(picture)
         verdict = "no sure number: fit it to the digits" if number is None else f"score {number}"
         findings["score"] = f"{_reading(picture)}, {verdict}"
     for name, prompt in game.prompts.items():
         if prompt.region.fits(screenshot):
-            picture = prompt.region.crop(screenshot)
-            verdict = (
-                "is" if squeezed(prompt.text) in squeezed(read_text(picture).text) else "is not"
-            )
+            picture = prompt.picture(screenshot)
+            verdict = "is" if prompt.is_in(read_text(picture).text) else "is not"
             findings[f"prompts.{name}"] = f"{_reading(picture)}, so {prompt.text!r} {verdict} shown"
     return Check(screenshot, frame, regions, findings)
 

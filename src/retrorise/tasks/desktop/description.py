@@ -20,8 +20,10 @@ from pydantic import (
 )
 
 from retrorise.errors import RetroriseError, invalid, unknown
+from retrorise.tasks.screens import shrink
 
 LARGEST_FILE = 2**20
+COLOUR_TOLERANCE = 64  # in each of red, green and blue
 
 # pynput's names for the keys that every system has.
 NAMED_KEYS = (
@@ -43,13 +45,14 @@ def _one_or_more(value: object) -> object:
     return [value] if isinstance(value, str | dict) else value
 
 
-def squeezed(text: str) -> str:
+def _squeezed(text: str) -> str:
     """Text without the case, spaces and punctuation that OCR is unsure of."""
     return re.sub(r"\W", "", text).casefold()
 
 
 Key = Annotated[str, AfterValidator(_key)]
 Seconds = Annotated[float, Field(ge=0, le=600)]
+Level = Annotated[int, Field(ge=0, le=255)]
 Side = Annotated[int, Field(ge=1, le=8192)]
 
 
@@ -98,9 +101,25 @@ class Screen(Table):
     grey: bool = False
     stack: int = Field(1, ge=1, le=8)
 
+    def frame(self, screenshot: np.ndarray) -> np.ndarray:
+        return shrink(self.region.crop(screenshot), (self.height, self.width), self.grey)
 
-class Score(Table):
+
+class Line(Table):
+    """One line of text. Given its `colour`, whatever else is drawn in the region is ignored."""
+
     region: Region
+    colour: tuple[Level, Level, Level] | None = None
+
+    def picture(self, screenshot: np.ndarray) -> np.ndarray:
+        picture = self.region.crop(screenshot)
+        if self.colour is None:
+            return picture
+        ink = np.abs(picture - np.array(self.colour)).max(axis=-1) <= COLOUR_TOLERANCE
+        return np.dstack([np.where(ink, 0, 255).astype(np.uint8)] * 3)  # black on white
+
+
+class Score(Line):
     largest_rise: PositiveInt  # in one step; a reading that says more is not believed
     largest_fall: NonNegativeInt = 0
     multiple_of: PositiveInt = 1
@@ -119,19 +138,21 @@ class Reward(Table):
         return self.hit if rise > self.above else action.miss
 
 
-class Prompt(Table):
-    region: Region
+class Prompt(Line):
     text: str
     answer: Presses = ()
     ends_episode: bool = False
 
     @model_validator(mode="after")
     def _has_a_use(self) -> Self:
-        if not squeezed(self.text):
+        if not _squeezed(self.text):
             raise ValueError("its text needs a letter or a digit")
         if not self.answer and not self.ends_episode:
             raise ValueError("a prompt needs an answer, or ends_episode = true")
         return self
+
+    def is_in(self, text: str) -> bool:
+        return _squeezed(self.text) in _squeezed(text)
 
 
 class Episode(Table):

@@ -17,6 +17,7 @@ from retrorise.tasks.desktop.description import Description
 from retrorise.tasks.desktop.processes import Keyboard, Program, private_display
 
 POLL_SECONDS = 0.01
+USUAL_LAUNCH_SECONDS = 5
 
 log = logging.getLogger(__name__)
 
@@ -102,23 +103,27 @@ class Desk:
         self._check_running()
         if window := self._game_window():
             return window
-        if not self.private:
-            log.warning("Waiting for the window %r to have the focus.", self._game.window)
-        deadline = time.monotonic() + self._game.patience
-        while time.monotonic() < deadline:
-            self.wait(5 * POLL_SECONDS)
+        began, told = time.monotonic(), ""
+        while (waited := time.monotonic() - began) < self._game.patience:
             if self.private:
                 self._x11.give_focus(self._game.is_title)
+            self.wait(5 * POLL_SECONDS)
             if window := self._game_window():
                 return window
-        if self.private:
-            found = f"The game's windows are {self._x11.titles()}."
-        else:
-            found = f"The focus is on {other.title!r}." if (other := self._focused()) else ""
+            if (waited > USUAL_LAUNCH_SECONDS or not self.private) and told != self._seen():
+                told = self._seen()
+                log.warning("Waiting for the window %r. %s", self._game.window, told)
         raise RetroriseError(
             f"No window titled {self._game.window!r} had the focus for {self._game.patience:g} "
-            f"seconds. {found}".strip()
+            f"seconds. {self._seen()}"
         )
+
+    def _seen(self) -> str:
+        """What there is instead, which shows a user the title to write."""
+        if self.private:
+            return f"The game's windows are {self._x11.titles()}."
+        other = self._focused()
+        return f"Click on it: the focus is on {other.title if other else 'nothing'!r}."
 
     def _end_program(self) -> None:
         if self._program:

@@ -9,11 +9,10 @@ import gymnasium as gym
 import numpy as np
 
 from retrorise.errors import RetroriseError
-from retrorise.tasks.desktop.description import Description, Press, Prompt, squeezed
+from retrorise.tasks.desktop.description import Description, Press, Prompt
 from retrorise.tasks.desktop.desk import Desk
 from retrorise.tasks.desktop.ocr import read_text
 from retrorise.tasks.desktop.scoring import Scorekeeper
-from retrorise.tasks.screens import shrink
 
 REREAD_AFTER = (0.02, 0.05, 0.1)  # seconds: time for a flash or a passing sprite to clear
 MOST_ANSWERS = 10
@@ -53,9 +52,12 @@ class DesktopEnv(gym.Env):
     ) -> tuple[np.ndarray, dict[str, Any]]:
         super().reset(seed=seed)
         takes_seed = self.game.launch and "{seed}" in " ".join(self.game.launch.command)
-        if self._desk is None or self.game.episode.relaunch or (takes_seed and seed is not None):
+        fresh = (
+            self._desk is None or self.game.episode.relaunch or (takes_seed and seed is not None)
+        )
+        if fresh:
             self.open()
-        else:
+        if not (fresh and self.game.launch):
             self._set_paused(False)
             answer = self._last_prompt.answer if self._last_prompt else ()
             self._perform(*answer or self.game.episode.restart)
@@ -135,7 +137,7 @@ class DesktopEnv(gym.Env):
     def _prompt_shown(self) -> Prompt | None:
         screenshot = self._look()
         for prompt in self.game.prompts.values():
-            if squeezed(prompt.text) in squeezed(read_text(prompt.region.crop(screenshot)).text):
+            if prompt.is_in(read_text(prompt.picture(screenshot)).text):
                 return prompt
         return None
 
@@ -153,5 +155,4 @@ class DesktopEnv(gym.Env):
         )
 
     def _observe(self) -> np.ndarray:
-        screen = self.game.screen
-        return shrink(self.render(), (screen.height, screen.width), screen.grey)
+        return self.game.screen.frame(self.screenshot)

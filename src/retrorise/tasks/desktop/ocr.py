@@ -9,7 +9,7 @@ import numpy as np
 
 from retrorise.errors import import_extra
 
-LEAST_CONFIDENCE = 0.8
+LEAST_CONFIDENCE = 0.5  # low, because a doubt between 0 and O counts against a good reading
 LINE_HEIGHT = 48  # what the recogniser was trained on
 
 # Digits, perhaps in groups of three, with a label such as "SCORE" or "pts" set apart from them.
@@ -47,7 +47,9 @@ def second_rendering(picture: np.ndarray) -> np.ndarray:
     """Inverted, wider and with a margin: a misreading seldom survives all three."""
     background = np.median(picture, axis=(0, 1)).tolist()
     margin = max(1, len(picture) // 8)
-    framed = cv2.copyMakeBorder(picture, *[margin] * 4, cv2.BORDER_CONSTANT, value=background)
+    framed = cv2.copyMakeBorder(
+        picture, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=background
+    )
     return 255 - cv2.resize(framed, None, fx=3.6, fy=3, interpolation=cv2.INTER_CUBIC)
 
 

@@ -40,14 +40,13 @@ class Scorekeeper:
 
     def _read(self, screenshots: Iterable[np.ndarray]) -> None:
         for screenshot in screenshots:
-            picture = self._rules.region.crop(screenshot)
-            number = read_number(picture)
+            number = read_number(self._rules.picture(screenshot))
             if number is not None and self._plausible(number):
                 self._believed, self._failures = number, 0
                 return
         self._failures += 1
         if self._failures >= self._rules.most_failures:
-            raise self._giving_up(picture)
+            raise self._giving_up(screenshot)
 
     def _plausible(self, number: int) -> bool:
         if number % self._rules.multiple_of:
@@ -56,12 +55,13 @@ class Scorekeeper:
             return True
         return -self._rules.largest_fall <= number - self._believed <= self._rules.largest_rise
 
-    def _giving_up(self, picture: np.ndarray) -> RetroriseError:
+    def _giving_up(self, screenshot: np.ndarray) -> RetroriseError:
         with tempfile.NamedTemporaryFile(prefix="score-", suffix=".png", delete=False) as file:
-            Image.fromarray(picture).save(file, "PNG")
+            Image.fromarray(self._rules.region.crop(screenshot)).save(file, "PNG")
+        text = read_text(self._rules.picture(screenshot)).text
         after = "" if self._believed is None else f", after a score of {self._believed}"
         return RetroriseError(
             f"The score was unreadable or implausible {self._failures} times in a row. It last "
-            f"read {read_text(picture).text!r}{after}. A picture of its region is in {file.name}. "
+            f"read {text!r}{after}. A picture of its region is in {file.name}. "
             "Try the [score] table with: retrorise desktop check FILE"
         )

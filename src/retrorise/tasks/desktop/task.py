@@ -12,6 +12,29 @@ from retrorise.tasks.task import Task
 
 DESCRIPTIONS = Path(__file__).with_name("games")
 
+# Steps are scarce, so each is replayed many times, and none is spent on validation.
+SLOW_GAME: dict[str, Any] = {
+    "steps": 20_000,
+    "network": "mobilenet",
+    "hidden": (128, 128),
+    "batch_size": 32,
+    "samples_per_step": 32,
+    "learning_rate": 3e-4,
+    "discount": 0.97,
+    "n_step": 3,
+    "target_interval": 100,
+    "replay_size": 30_000,
+    "warmup_steps": 200,
+    "exploration_share": 0.4,
+    "epsilon_end": 0.05,
+    "reward_scale": 1,
+    "precision": "float32",
+    "validation_games": 0,
+}
+# A few moves and one outcome. A steep discount makes dithering cost something.
+DRILL: dict[str, Any] = {"steps": 3_000, "samples_per_step": 64, "discount": 0.85, "n_step": 1}
+LONGEST_DRILL = 50  # steps
+
 
 class DesktopTask(Task):
     kind: Literal["desktop"] = "desktop"
@@ -45,14 +68,17 @@ class DesktopTask(Task):
         return DesktopEnv(self.game, folder)
 
     def suggested_settings(self) -> dict[str, Any]:
-        return {"envs": 1, "network": "mobilenet", "validation_games": 0}
+        settings = SLOW_GAME | (DRILL if self.game.episode.max_steps <= LONGEST_DRILL else {})
+        if self.game.reward.above is None:  # points: a tenth of the largest rise counts as 1
+            settings |= {"reward_scale": 10 / self.game.score.largest_rise, "reward_root": True}
+        return settings
 
     def __eq__(self, other: object) -> bool:
         """A saved task is still the same task, though it has lost its folder."""
-        return isinstance(other, DesktopTask) and repr(self) == repr(other)
+        return isinstance(other, DesktopTask) and self.model_dump_json() == other.model_dump_json()
 
     def __hash__(self) -> int:
-        return hash(repr(self))
+        return hash(self.model_dump_json())
 
 
 def from_file(path: PathLike) -> DesktopTask:

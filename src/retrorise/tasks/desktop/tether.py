@@ -17,7 +17,7 @@ def end(program: subprocess.Popen) -> None:
     if sys.platform == "win32":
         program.terminate()
         return
-    with contextlib.suppress(ProcessLookupError):
+    with contextlib.suppress(OSError):
         os.killpg(program.pid, signal.SIGTERM)
         with contextlib.suppress(subprocess.TimeoutExpired):
             program.wait(SECONDS_TO_EXIT)

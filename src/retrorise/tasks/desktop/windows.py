@@ -1,8 +1,8 @@
 """Which window has the focus, and where it is: the one thing that each system does its own way."""
 
 import ctypes
-import sys
 from collections.abc import Callable
+from ctypes import wintypes
 from typing import Any, NamedTuple
 
 from retrorise.errors import RetroriseError, import_extra
@@ -57,7 +57,10 @@ class X11Windows:
                 continue
 
     def titles(self) -> list[str]:
-        return [title for title in map(self._title, self._root.query_tree().children) if title]
+        try:
+            return list(filter(None, map(self._title, self._root.query_tree().children)))
+        except self._errors.XError:
+            return []
 
     def _title(self, window: Any) -> str:
         for name in ("_NET_WM_NAME", "WM_NAME"):
@@ -70,10 +73,7 @@ class X11Windows:
 
 
 def focused_on_windows() -> Window | None:
-    assert sys.platform == "win32"
-    from ctypes import wintypes
-
-    user32 = ctypes.WinDLL("user32")
+    user32 = ctypes.WinDLL("user32")  # type: ignore[attr-defined]
     user32.GetForegroundWindow.restype = wintypes.HWND
     if not (handle := user32.GetForegroundWindow()):
         return None

@@ -4,7 +4,7 @@ A program of its own, which retrorise reaches only through the screen and the ke
 play yourself: python free_kick.py [SEED]
 
 A low shot is quick, but the wall blocks it. A high one clears the wall, but hangs long enough for
-the keeper to get much further. The camera turns with the aim, so a shot goes straight up the screen.
+the keeper to get much further. The camera turns with the aim: a shot goes straight up the screen.
 """
 
 import os
@@ -16,7 +16,7 @@ from typing import Self
 import pygame
 
 # Distances across the goal are in half goal widths: the posts are at -1 and 1.
-AIM_STEP, WIDEST_AIM = 0.3, 1.65
+AIM_STEP = 0.3
 WALL_REACH = 0.5
 LOW_REACH, HIGH_REACH = 0.5, 1.0  # of the keeper
 SCATTER = 0.04  # the standard deviation of where a shot goes
@@ -31,6 +31,7 @@ FLIGHT_FRAMES, FLIGHT_FPS = 4, 60
 @dataclass(frozen=True)
 class Kick:
     aim: float
+    widest_aim: float  # it varies, so that turning to the stop tells nothing of where the goal is
     keeper: float
     wall: float
     distance: float  # in metres. It changes how large everything looks.
@@ -41,6 +42,7 @@ class Kick:
         while True:
             kick = cls(
                 aim=luck.uniform(-1.2, 1.2),
+                widest_aim=luck.uniform(1.2, 2.0),
                 keeper=luck.uniform(-0.75, 0.75),
                 wall=luck.uniform(-0.8, 0.8),
                 distance=luck.uniform(20, 25),
@@ -55,7 +57,7 @@ class Kick:
 
     def turned(self, direction: int) -> Self:
         aim = self.aim + direction * AIM_STEP
-        return replace(self, aim=aim) if abs(aim) <= WIDEST_AIM else self
+        return replace(self, aim=aim) if abs(aim) <= self.widest_aim else self
 
     def outcome(self, across: float, high: bool) -> str:
         if not high and abs(across - self.wall) < WALL_REACH:
