@@ -72,7 +72,7 @@ class Console:
         self._screen: np.ndarray | None = None
         self._judged: tuple[Values, Values] | None = None
         try:
-            self._check(integration.game, scripts_at=files[-1].parent)
+            self._check(integration.game)
             self.reset()
         except BaseException:
             self.close()
@@ -152,10 +152,7 @@ class Console:
             emulator.player = weakref.ref(self)
         return emulator.core
 
-    def _check(self, game: str, scripts_at: Path) -> None:
-        for script in self._rules.scripts:
-            if not (scripts_at / script).is_file():
-                raise RetroriseError(f"The scenario of {game} needs {scripts_at / script}.")
+    def _check(self, game: str) -> None:
         with Emulator.lock:
             if not self._take_turn().set_state(self._start):
                 raise RetroriseError(f"The start state of {game} was not saved from this ROM.")

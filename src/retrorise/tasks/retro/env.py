@@ -1,5 +1,6 @@
 """A console as an agent meets it: four frames a step, sticky buttons and a random start."""
 
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import cv2
@@ -27,7 +28,10 @@ class RetroEnv(gym.Env):
         self.action_space = gym.spaces.Discrete(len(self._masks))
         self._watched: np.ndarray | None = None
         if task.observe == "ram":
-            self._watched = places_in_ram(self.console, task.watched_addresses())
+            with ExitStack() as on_failure:
+                on_failure.enter_context(self.console)
+                self._watched = places_in_ram(self.console, task.watched_addresses())
+                on_failure.pop_all()
         shape = (1, *task.size) if self._watched is None else self._watched.shape
         self.observation_space = gym.spaces.Box(0, 255, shape, np.uint8)
         self._shape = self.console.screen().shape

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 import zlib
 from collections.abc import Mapping
@@ -20,6 +21,7 @@ from retrorise.tasks.retro.rules import Rules
 SPACE_INVADERS = "SpaceInvaders-Nes"
 RAIDERS = "Raiders-Nes"
 RAIDERS_FOLDER = Path(__file__).with_name("raiders")
+ALLOW_LUA = "RETRORISE_ALLOW_LUA"
 
 
 def stable_retro() -> ModuleType:
@@ -92,10 +94,21 @@ class Integration:
         return self.read_json("metadata.json") if "metadata.json" in self.files else {}
 
     def rules(self, scenario: str) -> Rules:
+        path = self.file(f"{scenario}.json")
         try:
-            return Rules.model_validate(self.read_json(f"{scenario}.json"))
+            rules = Rules.model_validate(self.read_json(path.name))
         except ValidationError as error:
-            raise invalid(f"Cannot use {self.file(f'{scenario}.json')}", error) from error
+            raise invalid(f"Cannot use {path}", error) from error
+        for script in (path.parent / name for name in rules.scripts):
+            if not script.is_file():
+                raise RetroriseError(f"{path} needs {script}, which does not exist.")
+            # An agent file can name any folder, and must not be able to run code by doing so.
+            if path.parent != installed_games().get(self.game) and os.getenv(ALLOW_LUA) != "1":
+                raise RetroriseError(
+                    f"{path} runs the script {script.name}. "
+                    f"If you trust it, set the environment variable {ALLOW_LUA} to 1."
+                )
+        return rules
 
     @cached_property
     def hashes(self) -> list[str]:

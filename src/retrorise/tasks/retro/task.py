@@ -8,7 +8,7 @@ import gymnasium as gym
 from pydantic import Field, PositiveInt, field_validator
 
 from retrorise.paths import user_path
-from retrorise.tasks.games import Games
+from retrorise.tasks.games import EnvGames, Games
 from retrorise.tasks.layout import Layout
 from retrorise.tasks.retro import memory
 from retrorise.tasks.retro.buttons import button_masks, default_actions
@@ -17,6 +17,8 @@ from retrorise.tasks.retro.env import RetroEnv
 from retrorise.tasks.retro.integration import Integration
 from retrorise.tasks.task import Task
 from retrorise.tasks.workers import WorkerGames
+
+GAMES_IN_PROCESSES = 16  # to train with, where each needs a process of its own
 
 Address = Annotated[int, Field(ge=0, lt=2**32)]
 
@@ -44,14 +46,15 @@ class RetroTask(Task):
     def _from_any_working_folder(cls, folder: Path | None) -> Path | None:
         return folder and user_path(folder).resolve()
 
-    @field_validator("buttons", mode="before")
+    @field_validator("buttons", "addresses", mode="before")
     @classmethod
-    def _as_typed(cls, actions: Any) -> Any:
-        if isinstance(actions, str):
-            actions = actions.split(",")
-        if isinstance(actions, list | tuple):
-            return tuple("".join(str(action).upper().split()) for action in actions)
-        return actions
+    def _split_at_commas(cls, listed: Any) -> Any:
+        return listed.split(",") if isinstance(listed, str) else listed
+
+    @field_validator("buttons")
+    @classmethod
+    def _in_one_spelling(cls, actions: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple("".join(action.upper().split()) for action in actions)
 
     def locate(self) -> Integration:
         return Integration.locate(self.game, self.integration)
@@ -110,7 +113,10 @@ class RetroTask(Task):
     def games(self, seeds: Sequence[int]) -> Games:
         """The games run here if this process's one emulator will take them, or else in workers."""
         try:
-            return super().games(seeds)
+            return EnvGames(self.settled().make_env, seeds)
         except EmulatorBusy:
             processes = 1 if can_share(self.locate(), self.scenario) else len(seeds)
             return WorkerGames(self, seeds, processes)
+
+    def suggested_settings(self) -> dict[str, Any]:
+        return {} if can_share(self.locate(), self.scenario) else {"envs": GAMES_IN_PROCESSES}
