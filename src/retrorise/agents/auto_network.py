@@ -18,13 +18,12 @@ def auto_network(observation_shape: tuple[int, ...], actions: int) -> nn.Sequent
     return network
 
 
-def auto_layers(observation_shape: tuple[int, ...], size: int, depth: int = 2) -> list[nn.Module]:
-    """Layers that give `size` features: dense for a vector, pooled convolutions for a screen."""
-    widths = [observation_shape[0], *[size] * (depth - 1)]
-    if len(observation_shape) == 1:
+def auto_layers(shape: tuple[int, ...], size: int, depth: int = 2) -> list[nn.Module]:
+    """Layers that give `size` features: dense for a vector, or else convolutions and a max-pool."""
+    widths = [shape[0], *[size] * depth][:depth]
+    if len(shape) == 1:
         return [layer for width in widths for layer in (nn.Linear(width, size), nn.Tanh())]
-    return [
-        *(layer for width in widths for layer in (nn.Conv2d(width, size, 3, padding=1), nn.ReLU())),
-        nn.AdaptiveMaxPool2d(1),
-        nn.Flatten(),
-    ]
+    convolution = nn.Conv1d if len(shape) == 2 else nn.Conv2d
+    pool = nn.AdaptiveMaxPool1d if len(shape) == 2 else nn.AdaptiveMaxPool2d
+    pairs = ((convolution(width, size, 3, padding=1), nn.ReLU()) for width in widths)
+    return [*(layer for pair in pairs for layer in pair), pool(1), nn.Flatten()]
