@@ -42,7 +42,7 @@ class FunctionAgent(Agent):
 
 
 class Unshaped(Agent):
-    """A module or function with no game. It takes its layout from the first batch that it gets."""
+    """A module or function with no game. It takes its layout from the observations that it gets."""
 
     def __init__(self, source: Callable[..., Any], about: dict[str, Any]) -> None:
         self._source, self.task, self.about = source, None, about
@@ -57,18 +57,19 @@ class Unshaped(Agent):
             )
         return self._shaped.layout
 
+    def seeing(self, shape: tuple[int, ...]) -> Agent:
+        if self._shaped is None or self.layout.observation_shape != shape:
+            self._shaped = shaped(self._source, shape, self.about)
+        return self._shaped
+
     def q_values(self, observations: ArrayLike) -> np.ndarray:
-        batch = np.asarray(observations)
-        if self._shaped is None:
-            self._shaped = shaped(self._source, batch.shape[1:], self.about)
-        return super().q_values(batch)
+        return self._q_values(np.asarray(observations))
 
     def _q_values(self, batch: np.ndarray) -> np.ndarray:
-        assert self._shaped
-        return self._shaped.q_values(batch)
+        return self.seeing(batch.shape[1:]).q_values(batch)
 
     def __repr__(self) -> str:
-        return repr(self._shaped or "an agent with no game")
+        return repr(self._shaped) if self._shaped else "<Agent for an unnamed game>"
 
 
 def shaped(source: Callable[..., Any], shape: tuple[int, ...], about: dict[str, Any]) -> Agent:

@@ -8,32 +8,33 @@ import numpy as np
 
 from retrorise.errors import RetroriseError, import_extra
 
-# `append=` adds a number to the name, and a checkpoint adds a counter of its own.
-WEIGHTS = re.compile(r"(?P<stem>.+?)(?P<numbers>(-\d+)*)\.(?P<suffix>npz|hdf5|h5|index)")
+WEIGHT_SUFFIXES = (".npz", ".hdf5", ".h5", ".index")
 CHECKPOINT_SHARD = re.compile(r"\.data-\d+-of-\d+$")
 # The online network. The target network is under baseline/, and optimisers add to these names.
 POLICY_VARIABLE = re.compile(r"policy/(.+/(?:weights|embeddings|bias))")
 
 
 def find(path: Path) -> list[Path]:
-    """The agents at `path`: each as its weights, or as its description if they are missing."""
+    """The agents at `path`: each as its weights, or as whichever of its two files is there."""
     if path.name == "checkpoint" and path.is_file():
         path = path.parent
     if path.is_dir():
-        return [found for file in sorted(path.glob("*.json")) for found in find(file)] or [
-            file for file in path.glob("agent*") if WEIGHTS.fullmatch(file.name)
-        ][:1]
+        described = [found for file in sorted(path.glob("*.json")) for found in find(file)]
+        return described or [file for file in path.glob("agent*") if _is_weights(file)][:1]
     if path.suffix == ".json" and path.is_file():
         return _latest_weights(path) or ([path] if path.name == "agent.json" else [])
-    index = Path(CHECKPOINT_SHARD.sub("", str(path)) + ".index")
-    file = index if index.is_file() else path
-    if not (file.is_file() and WEIGHTS.fullmatch(file.name)):
-        return []
-    return [file] if file.name.startswith("agent") or description_of(file).is_file() else []
+    file = path.with_name(CHECKPOINT_SHARD.sub(".index", path.name))
+    return [file] if _is_weights(file) else []
+
+
+def _is_weights(file: Path) -> bool:
+    if file.suffix not in WEIGHT_SUFFIXES or not file.is_file():
+        return False
+    return description_of(file).name == "agent.json" or description_of(file).is_file()
 
 
 def description_of(weights: Path) -> Path:
-    """The JSON file beside some weights: agent-500-1.index belongs to agent.json."""
+    """`append=` and checkpoints each add a number: agent-500-1.index belongs to agent.json."""
     stem = weights.stem
     while not weights.with_name(f"{stem}.json").is_file() and re.search(r".-\d+$", stem):
         stem = stem.rpartition("-")[0]
@@ -52,7 +53,7 @@ def _latest_weights(description: Path) -> list[Path]:
         is_checkpoint = file.suffix == ".index"
         return not numbers, not is_checkpoint, file.stem == last_checkpoint, numbers, file.suffix
 
-    files = (file for file in folder.iterdir() if WEIGHTS.fullmatch(file.name))
+    files = (file for file in folder.iterdir() if file.suffix in WEIGHT_SUFFIXES)
     return sorted((f for f in files if description_of(f) == description), key=preference)[-1:]
 
 
