@@ -3,7 +3,15 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+from torch import nn
+from tqdm import tqdm
+
 from retrorise.agents.agent import Agent
+from retrorise.explanation import game as whole_game
+from retrorise.explanation.explainer import Explainer, explain_table
+from retrorise.explanation.results import ExplainedGame, Policy, Saliency
 from retrorise.learning import training
 from retrorise.learning.plan import Budget, Request
 from retrorise.loading import AgentLike, load, saved_agents
@@ -15,7 +23,7 @@ from retrorise.views.progress import showing_progress
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["evaluate", "load", "play", "plot", "saved_agents", "train"]
+__all__ = ["evaluate", "explain", "explain_game", "load", "play", "plot", "saved_agents", "train"]
 
 
 def train(
@@ -59,9 +67,9 @@ def play(agent: AgentLike, seed: int = 0, max_steps: int | None = None) -> episo
 
 
 def plot(
-    *runs: Any, against: str = "steps", window: int | None = None, out: PathLike | None = None
+    *runs: Any, against: str | None = None, window: int | None = None, out: PathLike | None = None
 ) -> "Figure":
-    """Each game's score, length and duration, `against` "steps", "episodes" or "time".
+    """Each game's score, length and duration, `against` "steps" (usually), "episodes" or "time".
 
     A run is its folder, its agent, a shipped agent's name, an episodes.csv, a Stable-Baselines3
     monitor.csv, or a text file with a reward on each line. `window` is the games in each average.
@@ -75,3 +83,43 @@ def plot(
     if path is not None:
         save_figure(figure, path)
     return figure
+
+
+def explain(
+    agent: AgentLike,
+    observation: ArrayLike,
+    *,
+    action: int | str | None = None,
+    rather_than: int | str | None = None,
+    frame: np.ndarray | None = None,
+    **options: Any,
+) -> Saliency | Policy:
+    """Which parts of this observation speak for and against each action.
+
+    `agent` may be a plain function from a float32 NumPy batch to Q-values. `action` is the one to
+    draw, the agent's choice by default, and `rather_than` compares every action with that one.
+    `frame` is the picture to draw on; an observation from `play` brings its own.
+
+    Options: `method` ("rise", "published-rise", "occlusion", "sarfa", "greydanus" or
+    "integrated-gradients"), `quantity` ("softmax", "advantage" or "q"), `fill` (a number, an array,
+    "background" or "blur"), `over="frames"`, `channel_axis`, `seed`, `batch_size`, and the method's
+    own, which for RISE are `masks`, `grid` and `keep`.
+    """
+    if isinstance(agent, nn.Module):
+        agent = load(agent, shape=np.shape(observation))
+    explained = agent if callable(agent) else load(agent)
+    if isinstance(explained, Agent) and explained.layout.kind == "discrete":
+        return explain_table(explained, observation)
+    return Explainer(explained, **options)(observation, action, rather_than, frame)
+
+
+def explain_game(
+    agent: AgentLike, game: episode.Episode | None = None, *, progress: bool = True, **options: Any
+) -> ExplainedGame:
+    """Explain every step of a game from `play`, or of a new one. It takes `explain`'s options."""
+    agent = load(agent)
+    game = episode.play(agent) if game is None else game
+    with tqdm(
+        desc="explaining", total=len(game), unit="step", disable=None if progress else True
+    ) as bar:
+        return whole_game.explain_game(agent, game, bar.update, **options)

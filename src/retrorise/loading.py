@@ -12,7 +12,7 @@ from retrorise.agents.archive import DamagedFile, refuse_lfs_pointer
 from retrorise.agents.file import read_agent
 from retrorise.errors import RetroriseError, unknown
 from retrorise.learning.folder import AGENT, RunFolder, is_run
-from retrorise.paths import SHIPPED, PathLike, models_root, user_path
+from retrorise.paths import SHIPPED, PathLike, models_root, shipped_runs, user_path
 from retrorise.tasks.catalogue import TaskLike, find_task, task_fields, with_fields
 from retrorise.tasks.task import Task
 
@@ -60,21 +60,17 @@ def saved_agents(root: PathLike | None = None) -> list[str]:
 
     paths = search(models_root() if root is None else user_path(root))
     newest_first = sorted(paths, key=lambda path: -path.stat().st_mtime)
-    return [*map(str, newest_first), *(_shipped() if root is None else ())]
-
-
-def _shipped() -> dict[str, Path]:
-    return {path.name: path for path in sorted(SHIPPED.glob("*")) if is_run(path)}
+    return [*map(str, newest_first), *(shipped_runs() if root is None else ())]
 
 
 def _locate(source: PathLike) -> Path:
     path = user_path(source)
     if path.exists() or (path.name == AGENT and is_run(path.parent)):
         return path
-    if shipped := _shipped().get(str(source).lower()):
+    if shipped := shipped_runs().get(str(source).lower()):
         return shipped
     neighbours = [str(neighbour) for neighbour in path.parent.glob("[!.]*")]
-    raise unknown("saved agent", str(source), [*_shipped(), *neighbours])
+    raise unknown("saved agent", str(source), [*shipped_runs(), *neighbours])
 
 
 def _is_archive(path: Path) -> bool:

@@ -53,6 +53,10 @@ def models_root() -> Path:
     return Path("models")
 
 
+def shipped_runs() -> dict[str, Path]:
+    return {file.parent.name: file.parent for file in sorted(SHIPPED.glob("*/agent.safetensors"))}
+
+
 def writable(path: PathLike, *suffixes: str) -> Path:
     """Check that an output file can be written, before the work that fills it."""
     path = user_path(path)

@@ -100,7 +100,8 @@ class Plan:
 
     def _named_values(self) -> dict[str, Any]:
         identity = {"task": self.task.name, "preset": self.preset, "seed": self.seed}
-        return identity | self.task.model_dump(exclude={"name"}) | self.settings.model_dump()
+        task = self.task.model_dump(exclude={"name", *self.task.mendable})
+        return identity | task | self.settings.model_dump()
 
 
 def _task_and_settings(request: Request, preset: str) -> tuple[Task, dict[str, Any]]:

@@ -25,6 +25,7 @@ class Task(BaseModel):
     slow: ClassVar[bool] = False  # a step costs enough to be worth a process of its own
     console: ClassVar[bool] = False  # played for points, with lives
     most_games: ClassVar[int] = 4096  # that can be open at once
+    mendable: ClassVar[tuple[str, ...]] = ()  # fields that may differ when a run is resumed
     steps_per_second: ClassVar[float] = 15  # when played in real time
 
     def layout(self) -> Layout:

@@ -1,0 +1,1 @@
+"""Explaining agents: saliency methods joined to real agents, their games and their frames."""
