@@ -6,10 +6,21 @@ from typing import TYPE_CHECKING, Any
 from retrorise.errors import RetroriseError
 
 if TYPE_CHECKING:
-    from retrorise.api import evaluate, explain, explain_game, load, play, plot, saved_agents, train
+    from retrorise.api import (
+        audit_maps,
+        evaluate,
+        explain,
+        explain_game,
+        load,
+        play,
+        plot,
+        saved_agents,
+        train,
+    )
 
 __all__ = [
     "RetroriseError",
+    "audit_maps",
     "evaluate",
     "explain",
     "explain_game",

@@ -1,6 +1,6 @@
 """The verbs that users call. Each checks its arguments, joins the layers, and adds nothing else."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +9,8 @@ from torch import nn
 from tqdm import tqdm
 
 from retrorise.agents.agent import Agent
+from retrorise.audit.auditor import audit
+from retrorise.audit.findings import Audit
 from retrorise.explanation import game as whole_game
 from retrorise.explanation.explainer import Explainer, explain_table
 from retrorise.explanation.results import ExplainedGame, Policy, Saliency
@@ -23,7 +25,17 @@ from retrorise.views.progress import showing_progress
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["evaluate", "explain", "explain_game", "load", "play", "plot", "saved_agents", "train"]
+__all__ = [
+    "audit_maps",
+    "evaluate",
+    "explain",
+    "explain_game",
+    "load",
+    "play",
+    "plot",
+    "saved_agents",
+    "train",
+]
 
 
 def train(
@@ -119,7 +131,28 @@ def explain_game(
     """Explain every step of a game from `play`, or of a new one. It takes `explain`'s options."""
     agent = load(agent)
     game = episode.play(agent) if game is None else game
-    with tqdm(
-        desc="explaining", total=len(game), unit="step", disable=None if progress else True
-    ) as bar:
+    with _bar(progress, desc="explaining", total=len(game), unit="step") as bar:
         return whole_game.explain_game(agent, game, bar.update, **options)
+
+
+def audit_maps(
+    agent: AgentLike,
+    methods: Sequence[str] | None = None,
+    *,
+    states: int = 16,
+    games: int = 5,
+    max_steps: int = 300,
+    seed: int = 0,
+    progress: bool = True,
+) -> Audit:
+    """Test saliency methods on this agent, beside a random map and plain brightness.
+
+    `states` are explained and tested. `games` of `max_steps` are played with the most salient part
+    hidden, which takes longest; 0 skips that.
+    """
+    with _bar(progress, bar_format="auditing: {desc} [{elapsed}]") as bar:
+        return audit(load(agent), methods, states, games, max_steps, seed, bar.set_description_str)
+
+
+def _bar(wanted: bool, **style: Any) -> tqdm:
+    return tqdm(disable=not wanted, leave=False, mininterval=1, **style)

@@ -24,16 +24,17 @@ class StepPastTheEnd(RetroriseError, IndexError):
 class Observations(np.ndarray):
     """An episode's observations. Each one remembers its colour frame, to be explained on it."""
 
+    whole_game = False
     frames: np.ndarray | None = None
     frame: np.ndarray | None = None
 
     def __getitem__(self, index: Any) -> Any:
-        if not isinstance(index, Integral) or self.frames is None:
+        if not isinstance(index, Integral) or not self.whole_game:
             return np.asarray(self)[index]
         if not -len(self) <= int(index) < len(self):
             raise StepPastTheEnd(f"There is no step {index}: the last is step {len(self) - 1}.")
         observation = super().__getitem__(index)
-        if isinstance(observation, Observations):
+        if isinstance(observation, Observations) and self.frames is not None:
             observation.frame = self.frames[int(index)]
         return observation
 
@@ -61,6 +62,11 @@ class Episode:
     @property
     def score(self) -> float:
         return float(self.rewards.sum())
+
+    @property
+    def decisive_step(self) -> int:
+        """Where the best and the worst action lay furthest apart."""
+        return int(np.ptp(self.q_values, axis=1).argmax())
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -101,6 +107,7 @@ def play(agent: Agent, seed: int = 0, max_steps: int | None = None) -> Episode:
                 )
             rows.append((turn.actions, turn.outcome.rewards, turn.q_values, turn.outcome.life_lost))
     observations = _steps_of(seen, turn.observations[0]).view(Observations)
+    observations.whole_game = True
     observations.frames = None if turn.picture is None else _steps_of(shown, turn.picture)
     actions, rewards, q_values, lives_lost = map(np.concatenate, zip(*rows, strict=True))
     return Episode(

@@ -1,6 +1,5 @@
 """Occlusion (Zeiler and Fergus, 2014): what the score loses when one patch is hidden."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
@@ -11,8 +10,6 @@ from torch import Tensor
 from retrorise.saliency.estimate import Estimate
 from retrorise.saliency.method import Method
 from retrorise.saliency.subject import Subject
-
-FILLS_PER_VARIABLE = 16
 
 
 class Occlusion(Method):
@@ -29,7 +26,7 @@ class Occlusion(Method):
         live = patches[subject.foreground].unique()
         before = subject.q_values()
         effects = before.new_zeros(int(patches.max()) + 1, len(before))
-        fills = range(0, len(subject.fills), math.ceil(len(subject.fills) / FILLS_PER_VARIABLE))
+        fills = subject.some_fills()
         numbers = patches[..., None] if subject.is_screen else patches
         hidden = live.reshape(-1, *[1] * numbers.ndim)
         for fill in fills if len(live) else ():

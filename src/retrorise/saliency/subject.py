@@ -1,5 +1,6 @@
 """What every method explains: one observation, what stands in for its hidden parts, a Q-function."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -10,6 +11,7 @@ from torch import Tensor
 from retrorise.errors import RetroriseError
 
 VALUES_PER_BATCH = 2**22  # small enough to stay in the processor's cache
+FILLS_AVERAGED = 16
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,10 @@ class Subject:
     @property
     def rows_per_batch(self) -> int:
         return self.batch_size or min(2048, max(1, VALUES_PER_BATCH // self.observation.numel()))
+
+    def some_fills(self) -> range:
+        """The rows of `fills` to average over, for a method that draws none at random."""
+        return range(0, len(self.fills), math.ceil(len(self.fills) / FILLS_AVERAGED))
 
     def q_values(self) -> Tensor:
         with torch.no_grad():

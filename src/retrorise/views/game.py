@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from retrorise.explanation.results import ExplainedGame
 from retrorise.paths import PathLike, replacing, writable
-from retrorise.views.overlay import colour_scale, enlarged, overlay
+from retrorise.views.overlay import Paint, enlarged
 from retrorise.views.page import page
 from retrorise.views.video import VIDEO_SIDE, VIDEOS, write_video
 
@@ -49,7 +49,7 @@ def video_frames(game: ExplainedGame) -> Iterator[np.ndarray]:
         if frames.size:
             screen = enlarged(frames[step], VIDEO_SIDE)
             top = (panel.height - height) // 2
-            painted = overlay(screen, values, panel.scale) if values.ndim == 2 else screen
+            painted = panel.paint.over(screen, values) if values.ndim == 2 else screen
             picture[top : top + height, :width] = painted
         picture[:, width:] = panel.draw(step, values)
         yield picture
@@ -76,8 +76,10 @@ class Panel:
         if game.maps.size:
             _write(self.blank, self.first_feature - 1, "Against / for the latest choices", FAINT)
         if game.maps.ndim == 4 and game.frames is not None:
-            self.scale = colour_scale(game.frames[0])
-            ramp = self.scale(np.tile(np.linspace(0, 1, PANEL - 2 * MARGIN), (12, 1)), bytes=True)
+            self.paint = Paint.for_frame(game.frames[0])
+            ramp = self.paint.scale(
+                np.tile(np.linspace(0, 1, PANEL - 2 * MARGIN), (12, 1)), bytes=True
+            )
             self.blank.paste(Image.fromarray(ramp), (MARGIN, _top(self.first_feature) + 3))
             _write(self.blank, self.first_feature + 1, f"±{game.scale:.2g}, all game long", FAINT)
 

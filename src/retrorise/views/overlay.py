@@ -1,6 +1,6 @@
 """Painting a signed map on a game's frame."""
 
-import functools
+from typing import NamedTuple
 
 import cv2
 import matplotlib
@@ -8,36 +8,40 @@ import numpy as np
 from matplotlib.colors import Colormap
 
 LEVELS = 127  # on each side of zero
-OPACITY = 0.8
+GAME_STRENGTH = 0.6  # the game is faded, so that the map's colours stand out from its own
 
 
-def colour_scale(frame: np.ndarray) -> Colormap:
-    """Blue against and red for, perceptually uniform, with zero as dark or as light as the game.
+class Paint(NamedTuple):
+    """Blue against and red for, on a perceptually uniform scale whose zero suits the game.
 
-    The scales are Crameri's berlin and Moreland's cool-warm.
+    A dark game is lit with Crameri's berlin, and a light one is inked with Moreland's cool-warm.
+    Either way the background shows the scale's own colour, and sprites show through.
     """
-    return matplotlib.colormaps["berlin" if np.median(frame) < 128 else "coolwarm"]
 
+    scale: Colormap
+    dark: bool
 
-@functools.cache
-def paint_table(scale: str) -> np.ndarray:
-    """RGBA bytes for each level from -1 to 1. Weak values let the game show through."""
-    values = np.linspace(-1, 1, 2 * LEVELS + 1)
-    table = matplotlib.colormaps[scale]((values + 1) / 2)
-    table[:, 3] = OPACITY * np.minimum(1, 2.5 * np.abs(values))
-    return np.rint(255 * table).astype(np.uint8)
+    @classmethod
+    def for_frame(cls, frame: np.ndarray) -> "Paint":
+        dark = bool(np.median(frame) < 170)
+        return cls(matplotlib.colormaps["berlin" if dark else "coolwarm"], dark)
+
+    @property
+    def table(self) -> np.ndarray:
+        """RGB bytes for each level from -1 to 1."""
+        return self.scale(np.linspace(0, 1, 2 * LEVELS + 1), bytes=True)[:, :3].copy()
+
+    def over(self, frame: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """`values`, from -1 to 1, are stretched over the frame, edge to edge."""
+        stretched = cv2.resize(values, frame.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+        colours = self.table.take(levels(stretched), axis=0)
+        if self.dark:
+            return colours + cv2.multiply(frame, ~colours, scale=GAME_STRENGTH / 255)
+        return colours - cv2.multiply(~frame, colours, scale=GAME_STRENGTH / 255)
 
 
 def levels(values: np.ndarray) -> np.ndarray:
     return np.rint(LEVELS * (1 + values.clip(-1, 1))).astype(np.uint8)
-
-
-def overlay(frame: np.ndarray, values: np.ndarray, scale: Colormap) -> np.ndarray:
-    """`values`, from -1 to 1, are stretched over the frame with the edges of the two aligned."""
-    stretched = cv2.resize(values, frame.shape[1::-1], interpolation=cv2.INTER_LINEAR)
-    paint = paint_table(scale.name).take(levels(stretched), axis=0)
-    opacity = paint[..., 3] * np.float32(1 / 255)
-    return cv2.blendLinear(cv2.cvtColor(paint, cv2.COLOR_RGBA2RGB), frame, opacity, 1 - opacity)
 
 
 def enlarged(frame: np.ndarray, longest_side: int) -> np.ndarray:

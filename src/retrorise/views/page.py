@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from retrorise.explanation.results import ExplainedGame
-from retrorise.views.overlay import colour_scale, levels, paint_table
+from retrorise.views.overlay import GAME_STRENGTH, Paint, levels
 
 LONGEST_FRAME_SIDE = 600
 BYTES_PER_FRAME = 8_000  # with its maps, 1,000 steps then stay under 20 MB
@@ -33,7 +33,7 @@ def page(game: ExplainedGame) -> str:
         "scale": game.scale,
         "frames": [_frame_url(frame) for frame in frames],
         "maps": [_maps_url(maps) for maps in game.maps] if spatial else [],
-        "paint": paint_table(colour_scale(frames[0]).name).tolist() if spatial else [],
+        "paint": _paint(Paint.for_frame(frames[0])) if spatial else {"table": []},
         "features": [] if spatial else game.maps.astype(float).round(2).tolist(),
     }
     # With "<" escaped, no name can close the script element. The page shows names as text nodes.
@@ -47,6 +47,10 @@ def page_in_a_cell(game: ExplainedGame) -> str:
         '<iframe title="Explained game" sandbox="allow-scripts" '
         f'style="width:100%;height:700px;border:0" srcdoc="{html.escape(page(game))}"></iframe>'
     )
+
+
+def _paint(paint: Paint) -> dict[str, object]:
+    return {"table": paint.table.tolist(), "dark": paint.dark, "gameStrength": GAME_STRENGTH}
 
 
 def _frame_url(frame: np.ndarray) -> str:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from retrorise.explanation.results import Saliency
 from retrorise.views.figure import AGAINST, FOR, NEUTRAL, ShownFigure, plain, tidy
-from retrorise.views.overlay import colour_scale, enlarged, overlay
+from retrorise.views.overlay import Paint, enlarged
 
 MOST_BARS = 12
 NOTHING = "Nothing stands out from the noise"
@@ -60,11 +60,11 @@ def draw_q_values(axes: Axes, q_values: np.ndarray, names: list[str], action: in
 def _draw_overlay(axes: Axes, saliency: Saliency, action: int, clear: np.ndarray) -> None:
     assert saliency.frame is not None
     values = np.where(clear, saliency.maps[action], 0)
-    peak, scale = float(np.abs(values).max()), colour_scale(saliency.frame)
-    axes.imshow(overlay(enlarged(saliency.frame, 900), values / (peak or 1), scale))
+    peak, paint = float(np.abs(values).max()), Paint.for_frame(saliency.frame)
+    axes.imshow(paint.over(enlarged(saliency.frame, 900), values / (peak or 1)))
     axes.set(xticks=[], yticks=[])
     if peak:
-        colours = ScalarMappable(Normalize(-peak, peak), scale)
+        colours = ScalarMappable(Normalize(-peak, peak), paint.scale)
         bar = axes.figure.colorbar(
             colours, ax=axes, location="bottom", aspect=28, shrink=0.8, pad=0.02
         )

@@ -1,0 +1,3 @@
+from retrorise.cli import main
+
+main()
