@@ -28,8 +28,8 @@ FRAMES_IN_A_GAME = 108_000  # the user's own environment may skip none
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class EitherWayAgent(NetworkAgent):
-    """Like Stable-Baselines3's `predict`, it takes pictures with their channels first or last."""
+class StableBaselinesAgent(NetworkAgent):
+    """Like that library's `predict`, it takes pictures with their channels first or last."""
 
     def q_values(self, observations: ArrayLike) -> np.ndarray:
         batch, shape = np.asarray(observations), self.layout.observation_shape
@@ -75,7 +75,7 @@ def _from_files(saved: Saved, game: Task | None, play: dict[str, Any]) -> Agent:
         layout = task.layout()
         _require_fit(saved.layout, layout, task)
     assumed = f"{_assumptions(saved.library, task)} {saved.caveat}".strip()
-    kind = EitherWayAgent if saved.library == "Stable-Baselines3" else NetworkAgent
+    kind = StableBaselinesAgent if saved.library == "Stable-Baselines3" else NetworkAgent
     about = {"library": saved.library, "assumed": assumed}
     return kind(layout=layout, task=task, about=about, network=saved.network)
 

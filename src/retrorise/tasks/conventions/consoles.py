@@ -99,7 +99,7 @@ class ForeignRetro(ForeignConsole):
         return phrases(
             *super().rules(),
             f"the actions {' '.join(self.game.settled().buttons)}",
-            repeats and "so every game is the same (noops=30 varies them)",
+            repeats and "and no random start, so every game is the same (noops=30 varies them)",
         )
 
 
