@@ -117,9 +117,8 @@ def explain(
     "background" or "blur"), `over="frames"`, `channel_axis`, `seed`, `batch_size`, and the method's
     own, which for RISE are `masks`, `grid` and `keep`.
     """
-    if isinstance(agent, nn.Module):
-        agent = load(agent, shape=np.shape(observation))
-    explained = agent if callable(agent) else load(agent)
+    plain_function = callable(agent) and not isinstance(agent, nn.Module)
+    explained: Any = agent if plain_function else load(agent).seeing(np.shape(observation))
     if isinstance(explained, Agent) and explained.layout.kind == "discrete":
         return explain_table(explained, observation)
     return Explainer(explained, **options)(observation, action, rather_than, frame)

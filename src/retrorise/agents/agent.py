@@ -47,6 +47,10 @@ class Agent(ABC):
     @abstractmethod
     def _q_values(self, batch: np.ndarray) -> np.ndarray: ...
 
+    def seeing(self, shape: tuple[int, ...]) -> "Agent":
+        """The agent for observations of this shape. Only a bare module or function varies."""
+        return self
+
     def playable_task(self) -> Task:
         if self.task is None:
             raise RetroriseError(

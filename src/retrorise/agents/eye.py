@@ -1,6 +1,7 @@
 """The layers that turn a screen into features."""
 
 import math
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -42,7 +43,7 @@ class Eye(nn.Module):
         if self.lag:
             changes = screens[:, self.lag :] - screens[:, : -self.lag]
             screens = torch.cat([MOTION_GAIN * changes, 255 - screens[:, -self.lag :]], dim=1)
-        first, *others = self.convolutions
+        first, *others = cast(list[nn.Conv2d], self.convolutions)
         # Scaling the few weights to the pixels' range is far cheaper than scaling the pixels.
         maps = functional.conv2d(
             screens, first.weight / 255, first.bias, first.stride, first.padding

@@ -43,7 +43,7 @@ class QNetwork(nn.Module):
 
             self.backbone = Backbone(layout.frame_shape)
             width = layout.stack * self.backbone.features
-            layers: list[nn.Module] = [Standardise(width)]
+            layers: list[nn.Module] = []
         elif layout.kind == "screen":
             eye = Eye(
                 layout, architecture.convolutions, architecture.lanes, architecture.differences

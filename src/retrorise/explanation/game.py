@@ -73,7 +73,7 @@ def key_moments(episode: Episode) -> list[tuple[int, str]]:
 
 
 def _peaks(values: np.ndarray) -> list[int]:
-    left, steps = values.astype(float), []
+    left, steps = values.astype(float), list[int]()
     while len(steps) < MOMENTS_OF_EACH_KIND and left.max() > 0:
         steps.append(step := int(left.argmax()))
         left[max(0, step - STEPS_BETWEEN_MOMENTS) : step + STEPS_BETWEEN_MOMENTS] = 0

@@ -1,6 +1,7 @@
 """The one DQN: n-step returns from replay, against a target network."""
 
 import copy
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -21,7 +22,10 @@ from retrorise.tasks.games import Step
 from retrorise.tasks.layout import Layout
 from retrorise.tasks.task import Task
 
-LOSSES = {"huber": functional.huber_loss, "squared": functional.mse_loss}
+LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "huber": functional.huber_loss,
+    "squared": functional.mse_loss,
+}
 UPDATES_PER_CHECK = 32  # reading a value back makes a GPU wait
 REFILL_SHARE = 0.25  # of a replay that was too large to save, gathered again before updates resume
 LARGEST_SAVED_REPLAY = 16e6

@@ -91,7 +91,8 @@ def play(agent: Agent, seed: int = 0, max_steps: int | None = None) -> Episode:
     if max_steps is not None:
         max_steps = whole_number("max_steps", max_steps, 1)
     task, room = agent.playable_task(), available_bytes()
-    seen, shown, rows = bytearray(), bytearray(), []  # these grow without a second copy
+    seen, shown = bytearray(), bytearray()  # these grow without a second copy
+    rows: list[tuple[np.ndarray, ...]] = []
     with closing(turns(agent, 1, seed, max_steps=max_steps, watch=True)) as game:
         for turn in game:
             seen += turn.observations.tobytes()

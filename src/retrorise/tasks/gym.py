@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any, ClassVar, Literal
 
 import gymnasium as gym
@@ -48,7 +49,7 @@ class GymTask(Task):
     steps_per_second: ClassVar[float] = 10
 
     def layout(self) -> Layout:
-        with self.make_env() as env:
+        with closing(self.make_env()) as env:
             return env.layout
 
     def make_env(self) -> "FrameEnv":

@@ -114,7 +114,7 @@ def serve() -> None:
         try:
             task, seeds = pickle.load(sys.stdin.buffer)
             with task.games(seeds) as games:
-                while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+                while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
                     method, *arguments = pickle.load(sys.stdin.buffer)
                     answer(getattr(games, method)(*arguments))
         except RetroriseError as error:

@@ -50,7 +50,7 @@ def _table(title: str, columns: dict[str, ByMethod]) -> str:
 def draw_audit(audit: Audit) -> Figure:
     extras = bool(audit.randomised) + bool(audit.scores) + bool(audit.objects)
     figure = ShownFigure(12, 3 * len(audit.curves) + 3.2 * bool(extras))
-    rows = figure.subfigures(len(audit.curves) + bool(extras))
+    rows = figure.subfigures(len(audit.curves) + bool(extras), squeeze=False)[:, 0]
     for row, (fill, curves) in zip(rows, audit.curves.items(), strict=False):
         insertion, deletion, areas = row.subplots(1, 3)
         deletion.sharey(insertion)

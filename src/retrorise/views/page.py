@@ -5,6 +5,7 @@ import html
 import io
 import json
 from importlib import resources
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -20,7 +21,7 @@ MAP_LEVELS = 15  # on each side of zero; the browser's enlargement smooths them
 
 def page(game: ExplainedGame) -> str:
     episode, spatial = game.episode, game.maps.ndim == 4
-    frames = () if game.frames is None else game.frames
+    frames: Any = () if game.frames is None else game.frames
     data = {
         "name": episode.name,
         "actionNames": episode.action_names,

@@ -38,7 +38,7 @@ def _draw_lake(axes: Axes, policy: Policy, lake: np.ndarray) -> ScalarMappable:
             text, light_text = ENDS[tile], True
         else:
             text = f"{ARROWS[policy.table[state].argmax()]}\n{values[row, column]:.2f}"
-            light_text = image.norm(values[row, column]) > 0.55
+            light_text = values[row, column] - values.min() > 0.55 * np.ptp(values.compressed())
         ink = "white" if light_text else "black"
         axes.text(column, row, text, ha="center", va="center", fontsize=size, color=ink)
     row, column = divmod(policy.state, lake.shape[1])
