@@ -107,8 +107,9 @@ def test_a_scenario_that_lists_its_buttons_decides_the_default_actions(custom_ga
     assert find(str(folder)).buttons[5:] == ("START", "LEFT+START", "RIGHT+START")
 
 
-def test_a_large_ram_is_cut_to_its_busiest_bytes_and_the_known_ones():
-    task = find("Airstriker-Genesis", observe="ram")
+def test_a_large_ram_is_cut_to_its_busiest_bytes_and_the_known_ones(their_env):
+    with their_env(RAIDERS):  # even choosing them must not need this process's emulator
+        task = find("Airstriker-Genesis", observe="ram")
     lives = task.layout().feature_names.index("16712283: lives, byte 2")
     with task.games([0]) as games:
         frames = np.array([games.step(np.array([a])).frames[0] for a in [RESET, *ACTIONS]])

@@ -63,11 +63,11 @@ class Console:
     ) -> None:
         self.system = integration.system()
         self._rules = integration.rules(scenario)
-        self.can_share = can_share(integration, scenario)
         start = integration.start_state(state)
         files = (integration.rom(), *map(integration.file, ("data.json", f"{scenario}.json")))
+        open_emulator = Emulator.shared if can_share(integration, scenario) else Emulator
         with Emulator.lock:
-            self._emulator = Emulator.shared(*files) if self.can_share else Emulator(*files)
+            self._emulator = open_emulator(*files)
         self._start = self._saved = start or self._emulator.booted
         self._screen: np.ndarray | None = None
         self._judged: tuple[Values, Values] | None = None

@@ -1,8 +1,9 @@
 """A console game as a task."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import gymnasium as gym
 from pydantic import Field, PositiveInt, field_validator
@@ -16,7 +17,7 @@ from retrorise.tasks.retro.console import Console, EmulatorBusy, can_share
 from retrorise.tasks.retro.env import RetroEnv
 from retrorise.tasks.retro.integration import Integration
 from retrorise.tasks.task import Task
-from retrorise.tasks.workers import WorkerGames
+from retrorise.tasks.workers import Worker, WorkerGames
 
 GAMES_IN_PROCESSES = 16  # to train with, where each needs a process of its own
 
@@ -74,7 +75,11 @@ class RetroTask(Task):
         masks = button_masks(system, buttons)
         addresses = self.addresses
         if self.observe == "ram" and not addresses and system != "Nes":
-            with self.open_console() as console:
+            try:
+                console = self.open_console()
+            except EmulatorBusy:
+                return _settled_in_a_worker(self)
+            with console:
                 known = list(memory.known_bytes(integration))
                 addresses = memory.busiest_addresses(console, masks, known)
         return self.model_copy(update={"buttons": buttons, "addresses": addresses})
@@ -120,3 +125,19 @@ class RetroTask(Task):
 
     def suggested_settings(self) -> dict[str, Any]:
         return {} if can_share(self.locate(), self.scenario) else {"envs": GAMES_IN_PROCESSES}
+
+
+class _TaskAsGames(NamedTuple):
+    """A worker answers calls on the games that it opens. Given this, it answers for the task."""
+
+    task: RetroTask
+
+    def games(self, seeds: Sequence[int]) -> AbstractContextManager[RetroTask]:
+        return nullcontext(self.task)
+
+
+def _settled_in_a_worker(task: RetroTask) -> Any:
+    with closing(Worker()) as worker:
+        worker.call(_TaskAsGames(task), [])
+        worker.call("settled")
+        return worker.answer()

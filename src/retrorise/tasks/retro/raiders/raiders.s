@@ -38,7 +38,7 @@ SHIELD_SPAN = 20        ; three shields of four blocks, and the two gaps between
 cannon_x    = 0         ; its middle
 shot_x      = 1
 shot_y      = 2         ; 0 when there is none, as for bombs
-bomb_x      = 3
+bomb_x      = 3         ; the newest bomb first
 bomb_y      = bomb_x + BOMBS
 bomb_aim    = bomb_y + BOMBS
 bomb_timer  = 12
@@ -58,6 +58,7 @@ buttons     = 30
 clock       = 31
 luck        = 32
 digits      = 36        ; of the score, five, highest first
+bomb_gap    = 42        ; how far each bomb is to the right of the cannon
 shields     = 48        ; the strength of each block
 scratch     = 68        ; three bytes
 nothing     = 71        ; always 0
@@ -109,6 +110,10 @@ frame:
     jsr draw                ; first, while the picture chip is between pictures
     jsr read_buttons
     jsr play
+    lda #0                  ; leave nothing behind that might catch an agent's eye
+    .repeat 3, byte
+        sta scratch + byte
+    .endrepeat
     rti
 
 read_buttons:

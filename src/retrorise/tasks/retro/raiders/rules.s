@@ -3,7 +3,7 @@
 CANNON_SPEED = 2
 SHOT_SPEED   = 4
 BOMB_SPEED   = 2
-REACH        = 9        ; a bomb nearer than this to the cannon's middle destroys it
+REACH        = 8        ; a bomb this near to the cannon's middle destroys it
 PAUSE        = 40
 
 new_game:
@@ -85,9 +85,10 @@ start_pause:
     sta pause
     lda #0
     sta shot_y
-    .repeat BOMBS, bomb
-        sta bomb_y + bomb
-    .endrepeat
+    ldx #BOMBS - 1
+:   jsr remove_bomb
+    dex
+    bpl :-
 done:
     rts
 
@@ -324,8 +325,9 @@ drop_bomb:
     least   = scratch + 1
     dropper = scratch + 2
     dec bomb_timer
-    bne @done
-    jsr difficulty
+    beq :+
+    rts
+:   jsr difficulty
     lda bomb_intervals, y
     sta bomb_timer
     ldy cannon_x
@@ -341,53 +343,45 @@ drop_bomb:
     lda columns, x
     beq @next
     jsr column_middle
-    ldy near
-    jsr distance
-    cmp least
+    sec
+    sbc near
+    bcs :+
+    eor #$FF                ; the distance, whichever side it is on
+    adc #1
+:   cmp least
     bcs @next
     sta least
     stx dropper
 @next:
     dex
     bpl @column
+    ldx #BOMBS - 1          ; the oldest has landed by now
+:   lda bomb_x - 1, x
+    sta bomb_x, x
+    lda bomb_y - 1, x
+    sta bomb_y, x
+    lda bomb_aim - 1, x
+    sta bomb_aim, x
+    dex
+    bne :-
     ldx dropper
+    jsr column_middle
+    sta bomb_x
     jsr lowest_line
     asl
     asl
     asl
     adc #12
-    sta least
-    jsr column_middle
-    ldx #BOMBS - 1
-:   ldy bomb_y, x
-    beq @free
-    dex
-    bpl :-
-@done:
-    rts
-@free:
-    sta bomb_x, x
-    lda least
-    sta bomb_y, x
+    sta bomb_y
     lda cannon_x
-    sta bomb_aim, x
+    sta bomb_aim
     rts
-
-; A = |A - Y|
-distance:
-    sty near
-    sec
-    sbc near
-    bcs :+
-    eor #$FF
-    adc #1
-:   rts
 
 move_bombs:
     ldx #BOMBS - 1
 @bomb:
     lda bomb_y, x
-    beq @next
+    beq @spent
     lda bomb_x, x
     cmp bomb_aim, x
     beq @fall
@@ -405,20 +399,30 @@ move_bombs:
     ldy bomb_x, x
     jsr strike_shield
     bcs @spent
+    lda bomb_x, x
+    sec
+    sbc cannon_x
+    sta bomb_gap, x
+    clc
+    adc #REACH
+    cmp #2 * REACH + 1
+    bcs @next
     lda bomb_y, x
     cmp #CANNON_Y + 2
     bcc @next
-    lda bomb_x, x
-    ldy cannon_x
-    jsr distance
-    cmp #REACH
-    bcs @next
     lda #1
     sta cannon_hit
 @spent:
-    lda #0
-    sta bomb_y, x
+    jsr remove_bomb
 @next:
     dex
     bpl @bomb
+    rts
+
+remove_bomb:
+    lda #0
+    sta bomb_x, x
+    sta bomb_y, x
+    sta bomb_aim, x
+    sta bomb_gap, x
     rts
