@@ -31,15 +31,16 @@ def pack(archive: Archive) -> bytes:
     return safetensors.numpy.save(arrays, metadata)
 
 
-def unpack(path: Path) -> Archive:
+def unpack(path: Path, header_only: bool = False) -> Archive:
+    """`header_only` is quick, but cannot check the checksum."""
     try:
         refuse_lfs_pointer(path)
         with safetensors.safe_open(path, "numpy") as file:
             metadata = file.metadata() or {}
             if "retrorise" not in metadata:
                 raise DamagedFile(f"{path} holds weights, but it is not a retrorise agent file.")
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        version = int(metadata["format_version"])
+            arrays = {name: file.get_tensor(name) for name in ([] if header_only else file.keys())}
+        version, header = int(metadata["format_version"]), json.loads(metadata["retrorise"])
     except (OSError, safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
         raise DamagedFile(f"{path} is damaged or cut short: {error}") from error
     if version > FORMAT:
@@ -47,9 +48,9 @@ def unpack(path: Path) -> Archive:
             f"{path} was saved by a newer retrorise, in format {version}. "
             f"This one reads formats up to {FORMAT}: upgrade it to open the file."
         )
-    if metadata.get("sha256") != _checksum(metadata["retrorise"], arrays):
+    if not header_only and metadata.get("sha256") != _checksum(metadata["retrorise"], arrays):
         raise DamagedFile(f"{path} is damaged: its contents do not match their checksum.")
-    return Archive(json.loads(metadata["retrorise"]), arrays)
+    return Archive(header, arrays)
 
 
 def refuse_lfs_pointer(path: Path) -> None:

@@ -65,7 +65,7 @@ class RunFolder:
                 f"{self.path} holds an agent or its curve, but no whole save to resume from. "
                 f"It is left as it is: train in another folder. {' '.join(faults)}".strip()
             )
-        if newest is not None and not faults and self._agent_number() > _number(newest):
+        if newest is not None and not faults and _number_of(self.path / AGENT) > _number(newest):
             faults.append(f"The newest save in {self.path} is missing.")
         if faults:
             steps = newest.header["run"]["counters"]["steps"] if newest else 0
@@ -76,15 +76,21 @@ class RunFolder:
         return newest
 
     def agent(self) -> Agent:
+        """The agent file's agent, unless that is damaged or a save holds a later one."""
+        path, slots = self.path / AGENT, self._existing(*SLOTS)
         try:
-            if not self.spare.exists():
-                return read_agent(self.path / AGENT)
-        except DamagedFile as fault:
-            if not self._existing(*SLOTS):
+            agent = read_agent(path)
+            if not 0 < _number_of(path) < max(map(_number_of, slots), default=0):
+                return agent
+            fault = f"{path} is older than the run."
+        except DamagedFile as damage:
+            if not slots:
                 raise
-            logger.warning("%s Using the copy in the run's saves.", fault)
-        save = self.newest_save()
-        return from_archive(save) if save else read_agent(self.path / AGENT)
+            fault = str(damage)
+        if (save := self.newest_save()) is None:
+            raise DamagedFile(fault)
+        logger.warning("%s Using the copy in the run's saves.", fault)
+        return from_archive(save)
 
     def has_agent(self) -> bool:
         return bool(self._existing(AGENT))
@@ -131,17 +137,15 @@ class RunFolder:
         """Whether the files that users open are those of this save."""
         curve = self.path / EPISODES  # one that went through a spreadsheet is the user's to keep
         whole = curve.exists() and not episodes[:-1].startswith(curve.read_bytes())
-        return whole and not self._unsent and self._agent_number() == _number(state)
+        return (
+            whole
+            and not self._unsent
+            and _number_of(self.path / AGENT, check=True) == _number(state)
+        )
 
     def _existing(self, *names: str) -> list[Path]:
         paths = (root / name for root in (self.path, self.spare) for name in names)
         return [path for path in paths if path.exists()]
-
-    def _agent_number(self) -> int:
-        try:
-            return unpack(self.path / AGENT).header.get("save", 0)
-        except DamagedFile:
-            return 0
 
 
 def is_run(path: Path) -> bool:
@@ -152,11 +156,19 @@ def agent_of(state: Archive) -> Archive:
     """The agent file inside a save."""
     header = {name: value for name, value in state.header.items() if name != "run"}
     arrays = {name: array for name, array in state.arrays.items() if name.startswith("agent/")}
-    return Archive(header | {"save": _number(state)}, arrays)
+    return Archive(header, arrays)
 
 
 def _number(save: Archive) -> int:
-    return save.header["run"]["counters"]["saves"]
+    return save.header.get("save", 0)
+
+
+def _number_of(path: Path, check: bool = False) -> int:
+    """Which of the run's saves a file came from, or 0 if it cannot say."""
+    try:
+        return _number(unpack(path, header_only=not check))
+    except DamagedFile:
+        return 0
 
 
 def _write(root: Path, files: dict[str, bytes]) -> None:

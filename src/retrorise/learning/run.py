@@ -142,6 +142,7 @@ class Run:
     def state(self, agent: Agent) -> Archive:
         """An agent file for `agent` that also holds all that the run needs to go on."""
         header, arrays = to_archive(agent)
+        header["save"] = self.counters.saves
         header["run"] = {
             "budget": asdict(self.plan.budget),
             "seed": self.plan.seed,
