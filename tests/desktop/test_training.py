@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from safetensors import safe_open
+from support import require_program
 
 import retrorise as rr
-from support import require_program
 
 QUICK = {"warmup_steps": 8, "progress": False}
 
@@ -13,6 +13,14 @@ QUICK = {"warmup_steps": 8, "progress": False}
 @pytest.fixture(autouse=True)
 def xvfb():
     require_program("Xvfb")
+
+
+@pytest.fixture
+def probe(probe):
+    """Only the actions that do nothing and that gain points."""
+    text = probe.path.read_text()
+    probe.path.write_text(text[: text.index("wild =")] + text[text.index("[score]") :])
+    return probe
 
 
 def test_free_kick_trains_resumes_and_is_explained_in_pixels(tmp_path):
@@ -29,9 +37,6 @@ def test_free_kick_trains_resumes_and_is_explained_in_pixels(tmp_path):
 
 
 def test_a_saved_agent_plays_only_once_its_description_is_named(probe, tmp_path):
-    text = probe.path.read_text()
-    harmless = text[: text.index("wild =")] + text[text.index("[score]") :]
-    probe.path.write_text(harmless)
     rr.train(probe.path, tmp_path / "run", steps=12, network="conv", **QUICK)
     agent = rr.load(tmp_path / "run")
     with pytest.raises(rr.RetroriseError, match=r'task="probe\.toml"'):
@@ -40,3 +45,13 @@ def test_a_saved_agent_plays_only_once_its_description_is_named(probe, tmp_path)
     episode = rr.play(rr.load(tmp_path / "run", task=probe.path), max_steps=3)
     assert episode.score == 100 * episode.actions.sum()
     assert len(probe.launches()) == 2
+
+
+def test_a_run_stopped_by_unreadable_scores_resumes_once_its_description_is_mended(probe, tmp_path):
+    good = probe.path.read_text()
+    probe.path.write_text(good.replace("[0, 0, 120, 40]", "[100, 0, 100, 40]"))
+    with pytest.raises(rr.RetroriseError, match="unreadable"):
+        rr.train(probe.path, tmp_path / "run", steps=6, network="conv", **QUICK)
+    assert rr.load(tmp_path / "run").about["steps"] == 1
+    probe.path.write_text(good)
+    assert rr.train(probe.path, tmp_path / "run", progress=False).about["steps"] == 6

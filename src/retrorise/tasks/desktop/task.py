@@ -32,7 +32,7 @@ SLOW_GAME: dict[str, Any] = {
     "validation_games": 0,
 }
 # A few moves and one outcome. A steep discount makes dithering cost something.
-DRILL: dict[str, Any] = {"steps": 3_000, "samples_per_step": 64, "discount": 0.85, "n_step": 1}
+DRILL: dict[str, Any] = {"steps": 2_800, "samples_per_step": 64, "discount": 0.85, "n_step": 1}
 LONGEST_DRILL = 50  # steps
 
 
@@ -46,6 +46,7 @@ class DesktopTask(Task):
 
     slow: ClassVar[bool] = True
     most_games: ClassVar[int] = 1
+    mendable: ClassVar[tuple[str, ...]] = ("game",)
     steps_per_second: ClassVar[float] = 4
 
     def layout(self) -> Layout:

@@ -17,6 +17,7 @@ import pygame
 
 # Distances across the goal are in half goal widths: the posts are at -1 and 1.
 AIM_STEP = 0.3
+MOST_TURNS, ROOM = 5, 0.16  # every kick has a scoring aim within so many turns, with room each side
 WALL_REACH = 0.5
 LOW_REACH, HIGH_REACH = 0.5, 1.0  # of the keeper
 SCATTER = 0.04  # the standard deviation of where a shot goes
@@ -38,7 +39,7 @@ class Kick:
 
     @classmethod
     def from_random_spot(cls, luck: random.Random) -> Self:
-        """A kick that can be scored: some aim within reach has room to spare on both sides."""
+        """A kick that can be scored."""
         while True:
             kick = cls(
                 aim=luck.uniform(-1.2, 1.2),
@@ -47,9 +48,9 @@ class Kick:
                 wall=luck.uniform(-0.8, 0.8),
                 distance=luck.uniform(20, 25),
             )
-            aims = [kick.aim + AIM_STEP * turns for turns in range(-7, 8)]
+            aims = [kick.aim + AIM_STEP * turns for turns in range(-MOST_TURNS, MOST_TURNS + 1)]
             if any(
-                kick.outcome(aim - 0.12, high) == kick.outcome(aim + 0.12, high) == "GOAL"
+                kick.outcome(aim - ROOM, high) == kick.outcome(aim + ROOM, high) == "GOAL"
                 for aim in aims
                 for high in (False, True)
             ):
