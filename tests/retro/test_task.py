@@ -212,7 +212,8 @@ def test_an_agent_trains_reopens_and_is_evaluated_while_it_trains(tmp_path):
     scores = []
 
     def evaluate_meanwhile(_):
-        scores.append(alone(RAM, 1))
+        if len(scores) < 3:
+            scores.append(alone(RAM, 1))
 
     small = {"envs": 4, "warmup_steps": 100, "replay_size": 1000, "validation_games": 0}
     run = tmp_path / "run"

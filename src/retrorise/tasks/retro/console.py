@@ -15,6 +15,7 @@ from retrorise.tasks.retro.rules import Values
 # A game goes on exactly from a save state on these systems, so many can take turns on one emulator.
 EXACT_STATES = ("Nes", "Genesis")
 FRAMES_TO_BOOT = 16
+NES_CARTRIDGE_RAM = 0x6000
 NO_BUTTONS = np.zeros(16, np.uint8)
 
 
@@ -46,6 +47,8 @@ class Emulator:
             raise RetroriseError(f"The emulator cannot load {rom}: is it a whole ROM?") from error
         self.data = stable_retro().data.GameData()
         self.core.configure_data(self.data)
+        if rom.suffix == ".nes":
+            self._clear_cartridge_ram()
         for _ in range(FRAMES_TO_BOOT):
             self.core.step()
         self.booted = self.core.get_state()
@@ -53,6 +56,14 @@ class Emulator:
         if not self.data.load(str(variables), str(scenario)):
             del self.core  # the traceback would keep it loaded
             raise RetroriseError(f"{variables} must give each variable an address and a type.")
+
+    def _clear_cartridge_ram(self) -> None:
+        """The NES emulator leaves whatever was in that memory before, which differs each time."""
+        memory = self.data.memory
+        for first, block in memory.blocks.items():
+            if first >= NES_CARTRIDGE_RAM:
+                for address in range(first, first + len(block), 4):
+                    memory.assign(address, "<u4", 0)
 
 
 class Console:
