@@ -86,3 +86,9 @@ def test_a_module_takes_an_environments_own_pictures():
 def test_one_that_does_not_fit_is_told_why(source, message):
     with pytest.raises(rr.RetroriseError, match=message):
         rr.load(source, task="cartpole")
+
+
+def test_a_module_with_no_task_is_explained():
+    left_and_right = nn.Sequential(nn.AdaptiveAvgPool2d((1, 2)), nn.Flatten())
+    saliency = rr.explain(rr.load(left_and_right), np.ones((1, 16, 16)), fill=0, grid=4, masks=256)
+    assert saliency.maps[0, :, :8].mean() > 0 > saliency.maps[0, :, 8:].mean()
