@@ -82,7 +82,7 @@ def test_the_nes_games_have_six_actions_and_name_their_bytes():
     pressed = [np.flatnonzero(mask).tolist() for mask in button_masks("Nes", layout.action_names)]
     assert pressed == [[], [6], [7], [8], [6, 8], [7, 8]]
     assert layout.frame_shape == (2048,)
-    assert layout.feature_names[41:43] == ("41: lives", "byte 42")
+    assert layout.feature_names[83:85] == ("83: gameover", "byte 84")
     assert SCREEN.layout().observation_shape == (4, 84, 84)
 
 
