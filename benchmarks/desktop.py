@@ -1,6 +1,6 @@
 """Games with no API, through real screenshots, key events and OCR.
 
-python benchmarks/desktop.py free-kick    # about 5 minutes
+python benchmarks/desktop.py free-kick    # about 7 minutes
 python benchmarks/desktop.py xgalaga      # about 25 minutes, most of it waiting on the game
 """
 
@@ -8,6 +8,7 @@ import argparse
 import gzip
 import random
 import tempfile
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,6 +19,7 @@ import retrorise as rr
 from retrorise.tasks.desktop import DESCRIPTIONS, NAMED, from_file
 from retrorise.tasks.desktop.games.free_kick import Kick
 
+LOW, HIGH, LEFT, RIGHT = range(4)
 KICKS = 200
 EVALUATION_SEED = 2024
 XGALAGA = DESCRIPTIONS / "xgalaga.toml"
@@ -25,7 +27,7 @@ XGALAGA_FONT = "/usr/share/fonts/X11/misc/6x10-ISO8859-1.pcf.gz"
 
 
 def report(what, figure, bar="", met=True):
-    print(f"{what:<44}{figure:<26}{bar}{'' if met else '  MISSED'}", flush=True)
+    print(f"{what:<44}{figure:<30}{bar}{'' if met else '  MISSED'}", flush=True)
 
 
 def episodes_of(run):
@@ -33,36 +35,46 @@ def episodes_of(run):
 
 
 def best_fixed_sequence(kicks=4000):
-    """Every sequence of keys that fits in an episode, tried on the drill's own rules.
+    """Every sequence of keys that fits in an episode, tried on the drill's own rules."""
+    luck, most = random.Random(0), NAMED["free-kick"].game.episode.max_steps - 1
+    # For each kick: whether each shot scores after so many turns from the left stop.
+    scores = np.zeros((kicks, 2 * most, 2), bool)
+    start, right_stop = np.zeros((2, kicks), int)
+    for row in range(kicks):
+        kick = Kick.from_random_spot(luck)
+        while kick.turned(-1) != kick:
+            kick, start[row] = kick.turned(-1), start[row] + 1
+        for turns in range(2 * most):
+            scores[row, turns] = [kick.outcome(kick.strike(luck), h) == "GOAL" for h in (0, 1)]
+            right_stop[row] += kick.turned(1) != kick
+            kick = kick.turned(1)
 
-    Sequences that leave every kick with the same aim are tried once.
-    """
-    luck = random.Random(0)
-    start = tuple(Kick.from_random_spot(luck) for _ in range(kicks))
-    seen, sequences, results = set(), {(): start}, []
-    for _ in range(NAMED["free-kick"].game.episode.max_steps):
-        longer = {}
-        for turns, aimed in sequences.items():
-            if (aims := tuple(round(kick.aim, 6) for kick in aimed)) in seen:
-                continue
-            seen.add(aims)
-            for high in (False, True):
-                goals = sum(kick.outcome(kick.strike(luck), high) == "GOAL" for kick in aimed)
-                results.append((goals / kicks, turns, high))
-            for turn in (-1, 1):
-                longer[*turns, turn] = tuple(kick.turned(turn) for kick in aimed)
-        sequences = longer
-    share, turns, high = max(results)
-    return share, [2 if turn < 0 else 3 for turn in turns] + [int(high)]
+    seen, queue, results = set(), deque([([], start)]), []
+    while queue:
+        actions, aims = queue.popleft()
+        if len(actions) > most or aims.tobytes() in seen:  # a shorter sequence aims just the same
+            continue
+        seen.add(aims.tobytes())
+        shares = scores[np.arange(kicks), aims].mean(axis=0)
+        results += [(shares[shot], [*actions, shot]) for shot in (LOW, HIGH)]
+        for action, turn in ((LEFT, -1), (RIGHT, 1)):
+            queue.append(([*actions, action], np.clip(aims + turn, 0, right_stop)))
+    return max(results)
 
 
-def goals_of_sequence(actions):
-    goals = 0
-    with NAMED["free-kick"].make_env() as env:
-        for kick in range(KICKS):
-            env.reset(seed=None if kick else EVALUATION_SEED)
-            goals += sum(env.step(action)[1] for action in actions) > 0
-    return goals / KICKS
+def goals_of_sequence(actions, displays=5):
+    """On several displays at once, since a turn against the stop waits in vain for a change."""
+
+    def play(seed):
+        goals = 0
+        with NAMED["free-kick"].make_env() as env:
+            for kick in range(KICKS // displays):
+                env.reset(seed=None if kick else seed)
+                goals += sum(env.step(action)[1] for action in actions) > 0
+        return goals
+
+    with ThreadPoolExecutor(displays) as pool:
+        return sum(pool.map(play, range(EVALUATION_SEED, EVALUATION_SEED + displays))) / KICKS
 
 
 def free_kick(run, seed):

@@ -53,7 +53,7 @@ def test_a_bad_score_is_no_reward_and_many_stop_the_run_with_a_picture(probe):
 
 
 def test_a_game_is_paused_between_steps_and_cut_off_at_max_steps(probe, eventually):
-    probe.describe(top='pause = { keys = "p", hold = 0, wait = 0 }', episode="max_steps = 2")
+    probe.describe(top='pause = { keys = "p", hold = 0, wait = 0.05 }', episode="max_steps = 2")
     with from_file(probe.path).make_env() as env:
         env.reset()
         assert [env.step(GAIN)[3] for _ in range(2)] == [False, True]

@@ -63,5 +63,6 @@ class Scorekeeper:
         return RetroriseError(
             f"The score was unreadable or implausible {self._failures} times in a row. It last "
             f"read {text!r}{after}. A picture of its region is in {file.name}. "
-            "Try the [score] table with: retrorise desktop check FILE"
+            "If that reading is right, widen the limits in [score]; if not, try its region with: "
+            "retrorise desktop check FILE"
         )

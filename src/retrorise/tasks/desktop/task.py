@@ -70,8 +70,8 @@ class DesktopTask(Task):
 
     def suggested_settings(self) -> dict[str, Any]:
         settings = SLOW_GAME | (DRILL if self.game.episode.max_steps <= LONGEST_DRILL else {})
-        if self.game.reward.above is None:  # points: a tenth of the largest rise counts as 1
-            settings |= {"reward_scale": 10 / self.game.score.largest_rise, "reward_root": True}
+        if self.game.reward.above is None:  # points: a fortieth of the largest rise counts as 1
+            settings |= {"reward_scale": 40 / self.game.score.largest_rise, "reward_root": True}
         return settings
 
     def __eq__(self, other: object) -> bool:
