@@ -60,7 +60,12 @@ def value_iteration(slippery):
     ("task", "tolerance"), [("frozen-lake", 1e-3), ("frozen-lake-slippery", 0.05)]
 )
 def test_the_lakes_table_matches_value_iteration(task, tolerance):
-    learned = finished_run(task, 300_000, epsilon_end=0.5).agent().q_values(np.arange(16))
+    gentle = {"learning_rate": 0.03, "envs": 128} if "slippery" in task else {}
+    learned = (
+        finished_run(task, 700_000 if "slippery" in task else 200_000, epsilon_end=0.5, **gentle)
+        .agent()
+        .q_values(np.arange(16))
+    )
     np.testing.assert_allclose(learned, value_iteration("slippery" in task), atol=tolerance)
 
 

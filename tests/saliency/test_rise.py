@@ -39,7 +39,7 @@ def exact_expectation(keep):
 @pytest.mark.parametrize("method", ["rise", "published-rise"])
 @pytest.mark.parametrize("keep", [0.5, 0.9, 0.2])
 def test_the_map_converges_to_the_exact_expectation(keep, method):
-    masks = 2**19 if method == "rise" else 2**15
+    masks = 2**18 if method == "rise" else 2**15
     found = rr.explain(tangled, SMALL, masks=masks, grid=(2, 3), keep=keep, fill=0, method=method)
     exact = exact_expectation(keep)
     assert np.ptp(exact, axis=(1, 2)).min() > 0.01

@@ -35,7 +35,7 @@ def test_every_id_advances_four_frames_a_step(name):
     for _ in range(10):
         env.step(NOOP)
     assert env.ale.getEpisodeFrameNumber() - before == 40
-    assert env.task.observe == ("ram" if "ram" in name else "screen")
+    assert env.task.observe == ("ram" if "-ram" in name else "screen")
 
 
 def test_every_registered_atari_id_is_played_by_our_rules():

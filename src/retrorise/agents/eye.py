@@ -40,20 +40,26 @@ class Eye(nn.Module):
         self.features = channels * math.prod(sides) + 2 * lanes * len(self.lanes)
 
     def forward(self, screens: Tensor) -> Tensor:
-        if self.lag:
-            changes = screens[:, self.lag :] - screens[:, : -self.lag]
-            screens = torch.cat([MOTION_GAIN * changes, 255 - screens[:, -self.lag :]], dim=1)
         first, *others = cast(list[nn.Conv2d], self.convolutions)
-        # Scaling the few weights to the pixels' range is far cheaper than scaling the pixels.
-        maps = functional.conv2d(
-            screens, first.weight / 255, first.bias, first.stride, first.padding
-        ).relu_()
+        # Scaling and differencing are linear, so the few weights take them in place of the pixels.
+        weights = first.weight / 255
+        if self.lag:
+            screens, weights = 255 - screens, _reading_changes(weights, self.lag)
+        maps = functional.conv2d(screens, weights, first.bias, first.stride, first.padding).relu_()
         rows = maps.permute(0, 2, 3, 1)  # the order in which channels-last maps already lie
         views = (rows.transpose(1, 2), rows)
         features = [lanes(view) for lanes, view in zip(self.lanes, views, strict=False)]
         for convolution in others:
             maps = convolution(maps).relu_()
         return torch.cat([maps.permute(0, 2, 3, 1).flatten(1), *features], dim=1)
+
+
+def _reading_changes(weights: Tensor, lag: int) -> Tensor:
+    """Weights for a stack's changes and then its last frame, as weights for its frames."""
+    changes, last = MOTION_GAIN * weights[:, :-lag], weights[:, -lag:]
+    nothing = torch.zeros_like(last)
+    folded = torch.cat([nothing, changes], dim=1) + torch.cat([-changes, last], dim=1)
+    return folded.contiguous(memory_format=torch.channels_last)
 
 
 class Lanes(nn.Module):

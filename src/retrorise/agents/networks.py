@@ -22,7 +22,7 @@ class Architecture(BaseModel):
     convolutions: tuple[tuple[Width, Span, Span], ...] = Field((), max_length=32)
     lanes: int = Field(0, ge=0, le=4096)  # channels that read whole columns and rows of a screen
     hidden: tuple[Width, ...] = Field((256, 256), max_length=32)
-    differences: bool = False  # show the network what changed between frames
+    differences: bool = False  # for dark shapes on white: read what changed between frames
 
 
 class QNetwork(nn.Module):

@@ -18,7 +18,7 @@ BY_KIND: dict[Kind, Values] = {
     "discrete": {
         "learner": "table",
         "steps": 300_000,
-        "learning_rate": 0.2,
+        "learning_rate": 0.1,
         "final_rate_share": 0.01,
         "epsilon_end": 0.2,
         "exploration_share": 0.3,
@@ -31,6 +31,7 @@ BY_KIND: dict[Kind, Values] = {
         "steps": 500_000,
         "network": "conv",
         "convolutions": ((16, 8, 4), (32, 4, 2), (32, 3, 1)),
+        "lanes": 32,
         "hidden": (256,),
         "learning_rate": 5e-4,
     },
@@ -38,7 +39,8 @@ BY_KIND: dict[Kind, Values] = {
 CONSOLE: Values = {
     "steps": 2_000_000,
     "envs": 64,
-    "samples_per_step": 2,
+    "batch_size": 96,
+    "samples_per_step": 1.5,
     "learning_rate": 5e-4,
     "target_interval": 200,
     "replay_size": 300_000,
@@ -62,7 +64,14 @@ CARTPOLE_TABLE: Values = {
 }
 BY_NAME: dict[str, Values] = {
     "cartpole": {"steps": 150_000},
-    "cartpole-pixels": {"steps": 300_000, "differences": True, "learning_rate": 1e-3},
+    "cartpole-pixels": {
+        "steps": 200_000,
+        "differences": True,
+        "learning_rate": 1e-3,
+        "batch_size": 64,
+        "samples_per_step": 2,
+        "validation_rivals": 3,
+    },
 }
 
 # The set-up of Arranz Lobo, Llorca Ron and Ortega Salvador (2022), on Tensorforce 0.6.5.

@@ -31,8 +31,8 @@ from retrorise.saliency.subject import Subject
 
 USUAL_MASKS = 8192
 USUAL_GRID = 28  # cells a side on a square screen, at the usual number of masks
-LARGEST_BLOCK = 1024
-FEWEST_BLOCKS, USUAL_BLOCKS = 8, 16
+SMALLEST_USUAL_BLOCK, LARGEST_BLOCK = 64, 1024
+FEWEST_BLOCKS = 8
 
 
 class Rise(Method):
@@ -80,10 +80,12 @@ class Rise(Method):
         )
 
     def _block_size(self, live_cells: int) -> int:
-        """A power of two: enough rows for the cells to be orthogonal, if that leaves enough blocks."""
-        rows = min(LARGEST_BLOCK, 2 ** int(math.log2(self.masks / FEWEST_BLOCKS)))
-        spare = rows > 2 * live_cells and self.masks < USUAL_BLOCKS * rows
-        return max(2, rows // 2 if spare else rows)
+        """A power of two: a row for each cell, so that they are orthogonal, if the masks allow it.
+
+        Larger blocks would waste masks, because a block shares one shift.
+        """
+        enough = max(SMALLEST_USUAL_BLOCK, 2 ** live_cells.bit_length())
+        return min(enough, LARGEST_BLOCK, 2 ** int(math.log2(self.masks / FEWEST_BLOCKS)))
 
     def _covers(
         self, subject: Subject, dtype: torch.dtype, luck: np.random.Generator
@@ -128,7 +130,7 @@ class PublishedRise(Rise):
         return (published - scores.mean(0)[:, None]).float()
 
     def _block_size(self, live_cells: int) -> int:
-        return max(1, min(16, self.masks // USUAL_BLOCKS))  # small, since a block shares one shift
+        return min(32, self.masks // FEWEST_BLOCKS)  # small, since a block shares one shift
 
     def _grid(self, height: int, width: int) -> tuple[int, int]:
         return (8, 8) if self.grid is None else super()._grid(height, width)

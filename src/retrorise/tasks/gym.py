@@ -1,6 +1,7 @@
 """Any Gymnasium environment with discrete actions: a registered id, or the user's own."""
 
 import math
+import warnings
 from collections.abc import Callable
 from contextlib import closing
 from typing import Any, ClassVar, Literal
@@ -14,6 +15,9 @@ from retrorise.errors import RetroriseError
 from retrorise.tasks.layout import Kind, Layout
 from retrorise.tasks.screens import shrink
 from retrorise.tasks.task import Task
+
+# pygame, which draws Gymnasium's games, warns about its own imports. No user can act on that.
+warnings.filterwarnings("ignore", "pkg_resources is deprecated", module="pygame")
 
 SMALLEST_SCREEN = 16  # an array with a shorter side is a board, and is read as a flat state
 LARGEST_TABLE = 1_000_000

@@ -39,6 +39,8 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
+            pipesize=2
+            ** 20,  # holds a whole step's frames, so the child need not wait to hand them over
             process_group=0,  # Ctrl-C is for the parent, which saves first
         )
         assert self._process.stdin and self._process.stdout
