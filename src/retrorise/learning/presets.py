@@ -51,6 +51,8 @@ CONSOLE: Values = {
     "validation_games": 8,
     "validation_rivals": 1,
 }
+# RAM's network is small, so it can replay more while the emulator plays one step.
+CONSOLE_RAM: Values = CONSOLE | {"batch_size": 256, "samples_per_step": 4}
 CARTPOLE_TABLE: Values = {
     "learner": "table",
     "steps": 20_000_000,
@@ -125,7 +127,8 @@ def preset_values(preset: str, task: Task, kind: Kind, learner: str | None) -> V
         values = BY_KIND["discrete" if learner == "table" else "state"]
     tabular = values.get("learner") == "table"
     if not tabular:
-        values = values | (CONSOLE if task.console else {}) | BY_NAME.get(task.name, {})
+        console = CONSOLE_RAM if kind == "ram" else CONSOLE
+        values = values | (console if task.console else {}) | BY_NAME.get(task.name, {})
     values = values | task.suggested_settings()
     values = values | {"envs": min(values.get("envs", 32), task.most_games)}
     if preset == "default":
