@@ -250,5 +250,5 @@ def _named_values(pairs: list[str] | None) -> dict[str, Any]:
 def main() -> None:
     try:
         app()
-    except rr.RetroriseError as error:
+    except (rr.RetroriseError, OSError) as error:
         sys.exit(f"Error: {error}")

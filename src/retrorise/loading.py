@@ -92,8 +92,6 @@ def _playing(agent: Agent, task: TaskLike | None, play: dict[str, Any]) -> Agent
     game = agent.playable_task()
     if task is not None and task != game.name:
         game = find_task(task, **task_fields(play))
-    elif isinstance(task, str) and task.lower().endswith(".toml"):
-        game = find_task(task)
     game = with_fields(game, play)
     mine, its = agent.layout, game.layout()
     if (mine.observation_shape, mine.actions) != (its.observation_shape, its.actions):

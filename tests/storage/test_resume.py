@@ -4,6 +4,7 @@ import os
 import signal
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from probes import Probe, finished_run, new_run
@@ -106,6 +107,20 @@ def test_different_calls_get_different_default_folders():
     folders = [rr.train("frozen-lake", steps=50, progress=False, **call).folder for call in calls]
     assert len(set(folders)) == 4 and folders[0] == folders[-1]
     assert set(map(str, folders)) <= set(rr.saved_agents())
+
+
+def test_two_of_a_users_environments_never_share_a_default_folder():
+    def folder(make):
+        return rr.train(make, steps=20, progress=False, validation_games=0).folder
+
+    def lake(slippery):
+        return lambda: gym.make("FrozenLake-v1", is_slippery=slippery)
+
+    assert folder(lake(True)) == folder(lake(True)) != folder(lake(False))
+    pays, fines = (lambda *_: (0, 1, True, False)), (lambda *_: (0, -1, True, False))
+    assert (
+        len({folder(lambda rule=rule: Probe(rule, discrete=True)) for rule in (pays, fines)}) == 2
+    )
 
 
 def test_ctrl_c_saves_first(tmp_path, every_step_reported):
@@ -228,6 +243,18 @@ def test_a_run_that_ends_in_an_outage_is_found_again(tmp_path, outage, every_ste
     assert unpack(tmp_path / "agent.safetensors").header["about"]["steps"] == 2000
     assert len(list(tmp_path.glob("snapshots/*"))) == 7
     assert not RunFolder(tmp_path).spare.exists()
+
+
+def test_a_mount_that_vanishes_is_not_silently_replaced(tmp_path, every_step_reported, caplog):
+    def unmount(progress):
+        if progress.steps > 600 and not (tmp_path / "gone").exists():
+            (tmp_path / "drive").rename(tmp_path / "gone")
+
+    train(tmp_path / "drive" / "run", progress=unmount)
+    assert "Cannot save" in caplog.text
+    assert not (tmp_path / "drive").exists()
+    (tmp_path / "gone").rename(tmp_path / "drive")
+    assert rr.load(tmp_path / "drive" / "run").about["steps"] == 2000
 
 
 def test_a_hundred_saves_leave_a_bounded_folder(tmp_path):

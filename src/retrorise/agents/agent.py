@@ -28,6 +28,11 @@ class Agent(ABC):
     def action_names(self) -> list[str]:
         return list(self.layout.action_names)
 
+    @property
+    def q_label(self) -> str:
+        """What its values are in. Only our own training says how it scaled the rewards."""
+        return "Q (scaled reward)" if "settings" in self.about else "Q-value or logit"
+
     def q_values(self, observations: ArrayLike) -> np.ndarray:
         """A batch of observations, of any numeric dtype, to `(n, actions)` float32."""
         batch, shape = np.asarray(observations), self.layout.observation_shape

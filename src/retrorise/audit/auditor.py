@@ -64,6 +64,7 @@ def audit(
     states, games = whole_number("states", states, 2, 1000), whole_number("games", games, 0, 1000)
     whole_number("max_steps", max_steps, 1)
     methods = [methods] if isinstance(methods, str) else methods or usual_methods(agent)
+    methods = [name.lower() for name in methods]
     findings, luck = (
         Audit(agent.playable_task().name),
         np.random.default_rng(whole_number("seed", seed)),

@@ -51,6 +51,7 @@ class Explainer:
         self.method = find_method(method, self.options)
         if over == "frames" and "frames" not in type(self.method).model_fields:
             raise RetroriseError(f"over='frames' needs RISE, not {method}.")
+        self.q_label = getattr(agent, "q_label", "Q-value")
         if not isinstance(agent, Agent):
             self.layout, self.function = None, QFunction.from_numpy(agent)
             return
@@ -110,9 +111,12 @@ class Explainer:
             frame = getattr(observation, "frame", None)
         if frame is None and subject.is_screen:
             frame = self._as_picture(subject)
+        if frame is not None and (frame.shape[2:] != (3,) or frame.dtype != np.uint8):
+            raise RetroriseError(f"frame must be (H, W, 3) uint8, not {frame.shape} {frame.dtype}.")
         return Saliency(
             **vars(method(subject, np.random.default_rng(self.seed))),
             q_values=q_values,
+            q_label=self.q_label,
             action=asked,
             rival=rival,
             action_names=names,

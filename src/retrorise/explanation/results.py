@@ -43,6 +43,7 @@ class Drawable:
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Saliency(Estimate, Drawable):
     q_values: np.ndarray
+    q_label: str
     action: int  # the one that is drawn: the agent's choice, unless another was asked about
     rival: int | None
     action_names: list[str]

@@ -124,6 +124,7 @@ class RunFolder:
                 logger.warning(message, self.path, error.strerror, self.spare)
             self._failing = True
             try:
+                self.spare.mkdir(parents=True, exist_ok=True)
                 _write(self.spare, self._unsent)
             except OSError as spare_error:
                 logger.warning("Cannot save in %s either (%s).", self.spare, spare_error.strerror)
@@ -174,7 +175,8 @@ def _number_of(path: Path, check: bool = False) -> int:
 def _write(root: Path, files: dict[str, bytes]) -> None:
     for name, data in files.items():
         path = root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
+        # Not its parents: if a mount has gone, they would be made again on a disk that is lost.
+        path.parent.mkdir(exist_ok=True)
         in_place = contextlib.nullcontext(path)
         with in_place if name in SLOTS else replacing(path) as target, target.open("wb") as file:
             file.write(data)

@@ -102,8 +102,8 @@ def _decimal_mark(path: Path, rows: dict[int, list[str]]) -> str:
             marks = [mark for mark in marks if NOTATIONS[mark].fullmatch(cell)]
             if not marks:
                 raise RetroriseError(
-                    f"{path}, line {number}: {cell[:40]!r} is not a number like the others. A curve "
-                    "is an episodes.csv, a monitor.csv, or one reward on each line."
+                    f"{path}, line {number}: {cell[:40]!r} is not a number like the others. "
+                    "A curve is an episodes.csv, a monitor.csv, or one reward on each line."
                 )
             if "," in cell:
                 doubtful = doubtful or f"line {number}: {cell!r}"

@@ -19,6 +19,8 @@ from retrorise.learning.plan import Plan, Request
 from retrorise.learning.run import Run, saved_counters, saved_plan
 from retrorise.learning.selection import best_agent
 from retrorise.paths import SHIPPED, models_root
+from retrorise.tasks.fingerprint import fingerprint
+from retrorise.tasks.gym import GymTask
 
 SNAPSHOTS_PER_RUN = 8
 SECONDS_PER_REPORT = 0.25
@@ -33,14 +35,15 @@ class Progress(NamedTuple):
 
 
 def train(request: Request, out: Path | None, report: Callable[[Progress], None]) -> Agent:
-    plan = Plan.new(request) if out is None or not out.exists() else None
-    folder = RunFolder(out or _usual_folder(plan or Plan.new(request), request))
-    if folder.path.resolve().is_relative_to(SHIPPED):
-        raise RetroriseError(f"{folder.path} is for the shipped agents. Choose another folder.")
+    if out is None or not out.exists():
+        fresh = Plan.new(request)  # so that a bad call is refused before it makes a folder
+        out = out or _usual_folder(fresh, request)
+    if out.resolve().is_relative_to(SHIPPED):
+        raise RetroriseError(f"{out} is for the shipped agents. Choose another folder.")
+    folder = RunFolder(out)
     with folder.locked():
-        saved = folder.newest_save()
-        if saved is None:
-            plan = plan or Plan.new(request)
+        if (saved := folder.newest_save()) is None:
+            plan = Plan.new(request)
             saved = _train(Run(plan), folder, report)
         else:
             plan, saved = _resume(saved, request, folder, report)
@@ -56,9 +59,10 @@ def _resume(
     spent = (request.budget or plan.budget).spent(counters.steps, counters.seconds) >= 1
     plan = plan.resumed(request, folder.path, finished=spent)
     if spent and counters.finished:
-        episodes = EpisodeLog(saved.arrays["episodes"]).csv()
-        if not folder.shows(saved, episodes):
-            folder.publish(saved, episodes)
+        log = EpisodeLog(saved.arrays["episodes"])
+        if not folder.shows(saved, log.csv()):
+            folder.publish(saved, log.csv())
+        report(Progress(plan.task.name, 1, counters.steps, counters.seconds, log))
         return plan, saved
     if counters.finished:
         folder.add_snapshot("before-extension", agent_of(saved))
@@ -115,6 +119,9 @@ def _usual_folder(plan: Plan, request: Request) -> Path:
         parts.append(plan.preset)
     if plan.seed:
         parts.append(f"seed{plan.seed}")
-    if request.values:
-        parts.append(hashlib.sha256(repr(sorted(request.values.items())).encode()).hexdigest()[:6])
+    details: list[object] = sorted(request.values.items())
+    if isinstance(plan.task, GymTask) and plan.task.factory:
+        details.append(fingerprint(plan.task))
+    if details:
+        parts.append(hashlib.sha256(repr(details).encode()).hexdigest()[:6])
     return models_root() / "-".join(parts)

@@ -56,6 +56,7 @@ class Episode:
     q_values: np.ndarray
     lives_lost: np.ndarray
     action_names: list[str]
+    q_label: str
     name: str
     steps_per_second: float
 
@@ -119,6 +120,7 @@ def play(agent: Agent, seed: int = 0, max_steps: int | None = None) -> Episode:
         q_values=q_values,
         lives_lost=lives_lost,
         action_names=agent.action_names,
+        q_label=agent.q_label,
         name=task.name,
         steps_per_second=task.steps_per_second,
     )

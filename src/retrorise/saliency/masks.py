@@ -16,8 +16,8 @@ def independent_cells(rows: int, cells: int, keep: float, luck: np.random.Genera
 def orthogonal_cells(rows: int, cells: int, keep: float, luck: np.random.Generator) -> np.ndarray:
     """Each row alone is as random as `independent_cells`, but together they form a balanced design.
 
-    Each cell follows its own column of a Hadamard matrix, with a random sign. So at keep 0.5 any two
-    cells meet in all four ways equally often, and one cell's effect cannot leak into another's.
+    Each cell follows its own column of a Hadamard matrix, with a random sign. So at keep 0.5 any
+    two cells meet in all four ways equally often, and no cell's effect leaks into another's.
     `rows` is a power of two.
     """
     # Columns of the upper half come first: with those alone, no product of two is a third,

@@ -51,7 +51,8 @@ class Rise(Method):
         baseline, mean, squares = torch.zeros(3, 1, dtype=torch.float64, device=foreground.device)
         for block in range(1, blocks + 1):
             cover = new_cover()
-            cells, live = self._cells(rows, cover.touching(foreground), luck)
+            live = cover.touching(foreground)
+            cells = self._cells(rows, live, luck)
             scores = subject.score(_q_under(subject, cover, cells.to(dtype), luck).double())
             baseline = baseline + (scores.mean(0) - baseline) / block
             maps = cover.maps(self._effects(scores, baseline, cells, live)).double()
@@ -60,11 +61,11 @@ class Rise(Method):
             squares = squares + surprise * (maps - mean)
         return self._estimate(mean, squares / (blocks * (blocks - 1)), baseline, rows, blocks)
 
-    def _cells(self, rows: int, live: Tensor, luck: np.random.Generator) -> tuple[Tensor, Tensor]:
+    def _cells(self, rows: int, live: Tensor, luck: np.random.Generator) -> Tensor:
         cells = torch.zeros(len(live), rows, device=live.device)
         kept = orthogonal_cells(rows, int(live.sum()), self.keep, luck)
         cells[live] = torch.from_numpy(kept.T).to(cells)
-        return cells.T.contiguous(), live
+        return cells.T.contiguous()
 
     def _effects(self, scores: Tensor, baseline: Tensor, cells: Tensor, live: Tensor) -> Tensor:
         """cov(score, cell kept) / p, for each action and cell."""
@@ -116,14 +117,13 @@ class Rise(Method):
 
 
 class PublishedRise(Rise):
-    """The sum as written, with independent masks and the original settings: for teaching."""
+    """The sum as written, with independent masks on an 8×8 grid: for teaching."""
 
     masks: int = Field(2048, ge=16, le=2**24)
-    keep: float = Field(0.5, gt=0, lt=1)
 
-    def _cells(self, rows: int, live: Tensor, luck: np.random.Generator) -> tuple[Tensor, Tensor]:
+    def _cells(self, rows: int, live: Tensor, luck: np.random.Generator) -> Tensor:
         kept = independent_cells(rows, len(live), self.keep, luck)
-        return torch.from_numpy(kept).to(live.device, torch.float32), live
+        return torch.from_numpy(kept).to(live.device, torch.float32)
 
     def _effects(self, scores: Tensor, baseline: Tensor, cells: Tensor, live: Tensor) -> Tensor:
         published = scores.T @ cells.double() / (self.keep * len(cells))

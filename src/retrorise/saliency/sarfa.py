@@ -15,7 +15,7 @@ class Sarfa(Occlusion):
 
 
 def sarfa_scores(before: Tensor, after: Tensor) -> Tensor:
-    """The harmonic mean of ΔP and K = 1 / (1 + KL), for Q-values `(actions,)` and `(n, actions)`."""
+    """The harmonic mean of ΔP and K = 1 / (1 + KL), from Q `(actions,)` and `(n, actions)`."""
     actions = len(before)
     drop = (before.softmax(-1) - after.softmax(-1)).clamp(min=0)
     others = torch.stack([torch.arange(1, actions).add(a) % actions for a in range(actions)])

@@ -1,4 +1,4 @@
-"""What every method explains: one observation, what stands in for its hidden parts, a Q-function."""
+"""What every method explains: an observation, a fill for its hidden parts, and a Q-function."""
 
 import math
 from collections.abc import Callable
@@ -16,7 +16,7 @@ FILLS_AVERAGED = 16
 
 @dataclass(frozen=True)
 class QFunction:
-    """`exact` takes float32 batches. `quick`, if there is one, takes bfloat16 and is nearly exact."""
+    """`exact` takes float32 batches. `quick`, if given, takes bfloat16 and is nearly exact."""
 
     exact: Callable[[Tensor], Tensor]
     quick: Callable[[Tensor], Tensor] | None = None

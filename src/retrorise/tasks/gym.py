@@ -1,6 +1,8 @@
 """Any Gymnasium environment with discrete actions: a registered id, or the user's own."""
 
 import math
+import os
+import sys
 import warnings
 from collections.abc import Callable
 from contextlib import closing
@@ -18,6 +20,8 @@ from retrorise.tasks.task import Task
 
 # pygame, which draws Gymnasium's games, warns about its own imports. No user can act on that.
 warnings.filterwarnings("ignore", "pkg_resources is deprecated", module="pygame")
+if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
+    os.environ.setdefault("SDL_VIDEODRIVER", "dummy")  # or it prints errors as it looks for one
 
 SMALLEST_SCREEN = 16  # an array with a shorter side is a board, and is read as a flat state
 LARGEST_TABLE = 1_000_000

@@ -5,7 +5,7 @@ import numpy as np
 
 
 def shrink(picture: np.ndarray, size: tuple[int, int], grey: bool = True) -> np.ndarray:
-    """A picture, `(H, W)` or `(H, W, channels)`, as a channel-first frame of `size` (rows, columns).
+    """A picture, `(H, W)` or `(H, W, channels)`, as a channel-first frame, `(channels, *size)`.
 
     Area averaging keeps a trace of a shot that is one pixel wide.
     """

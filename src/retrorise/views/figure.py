@@ -51,6 +51,15 @@ def save_result(result: Any, path: PathLike) -> None:
     if path.suffix.lower() != ".npz":
         save_figure(result.figure(), path)
         return
-    arrays = {name: np.asarray(value) for name, value in vars(result).items() if value is not None}
     with replacing(path) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+        np.savez_compressed(file, **_flat(vars(result)))
+
+
+def _flat(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    arrays = {}
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            arrays |= _flat(value, f"{prefix}{name}/")
+        elif value is not None:
+            arrays[prefix + name] = np.asarray(value)
+    return arrays

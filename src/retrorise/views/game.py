@@ -68,7 +68,7 @@ class Panel:
         self.height = max(least_height, _top(last_line) + MARGIN)
         self.blank = Image.new("RGB", (PANEL, self.height), BACKGROUND)
         _write(self.blank, 0, episode.name, INK)
-        _write(self.blank, 3, "Q (scaled reward); bars from the mean", FAINT)
+        _write(self.blank, 3, f"{episode.q_label}; bars from the mean", FAINT)
         for line, name in enumerate(episode.action_names, start=4):
             _write(self.blank, line, name[:14], INK)
         for line, name in enumerate(game.feature_names, start=self.first_feature):

@@ -25,6 +25,7 @@ def page(game: ExplainedGame) -> str:
     data = {
         "name": episode.name,
         "actionNames": episode.action_names,
+        "qLabel": episode.q_label,
         "featureNames": game.feature_names,
         "stepsPerSecond": episode.steps_per_second,
         "actions": episode.actions.tolist(),

@@ -22,18 +22,24 @@ def showing_progress(
     if callable(wanted) or not wanted:
         yield wanted if callable(wanted) else lambda _: None
         return
-    in_notebook = "ipykernel" in sys.modules
-    with contextlib.closing(NotebookProgress() if in_notebook else TerminalProgress()) as view:
-        yield view.show
+    if "ipykernel" in sys.modules:
+        yield NotebookProgress().show
+        return
+    with contextlib.closing(TerminalProgress()) as bar:
+        yield bar.show
 
 
 def bar_text(now: Progress, first: Progress) -> str:
     """Speed and time left are judged from `first`, so that a resumed run's past does not count."""
     seconds, spent = now.seconds - first.seconds, now.spent - first.spent
-    left = tqdm.format_interval(seconds * (1 - now.spent) / spent) if spent > 0 else "?"
-    speed = (now.steps - first.steps) / seconds if seconds > 0 else 0
     score = "none yet" if (recent := now.log.recent_score) is None else f"{recent:.4g}"
-    return f"score {score}, {now.steps:,} steps, {speed:,.0f} steps/s, {left} left"
+    so_far = f"score {score}, {now.steps:,} steps"
+    if first.spent >= 1:
+        return f"{so_far}: this run is finished, and a larger budget would extend it"
+    if spent <= 0 or seconds <= 0:
+        return so_far
+    left = tqdm.format_interval(seconds * (1 - now.spent) / spent)
+    return f"{so_far}, {(now.steps - first.steps) / seconds:,.0f} steps/s, {left} left"
 
 
 class TerminalProgress:
@@ -44,15 +50,12 @@ class TerminalProgress:
         if self._bar is None:
             self._first = progress
             self._bar = tqdm(
-                desc=progress.task,
                 total=1,
-                bar_format="{desc} {percentage:3.0f}%|{bar:20}|{postfix}",
+                bar_format="{percentage:3.0f}%|{bar:20}| {desc}",
                 mininterval=0.1 if sys.stderr.isatty() else SECONDS_PER_LOGGED_BAR,
                 miniters=0,
             )
-        self._bar.bar_format = "{desc} {percentage:3.0f}%|{bar:20}| " + bar_text(
-            progress, self._first
-        )
+        self._bar.set_description_str(bar_text(progress, self._first), refresh=False)
         self._bar.update(progress.spent - self._bar.n)
 
     def close(self) -> None:
@@ -83,6 +86,3 @@ class NotebookProgress:
             self._displays[1].update(draw_scores(Curve(progress.task, *progress.log.rows.T)))
             took = time.monotonic() - began
             self._next_curve = began + max(SECONDS_PER_CURVE, min(took, 0.2) / DRAWING_SHARE)
-
-    def close(self) -> None:
-        pass

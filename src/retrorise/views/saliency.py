@@ -30,6 +30,7 @@ def draw_saliency(saliency: Saliency, action: int, show_noise: bool) -> Figure:
     else:
         _draw_overlay(panels[0], saliency, action, clear)
     draw_q_values(panels[-1], saliency.q_values, saliency.action_names, action)
+    panels[-1].set_xlabel(saliency.q_label)
     rival = saliency.rival
     versus = "" if rival is None else f" rather than {plain(saliency.action_names[rival])}"
     figure.suptitle(
@@ -54,7 +55,7 @@ def draw_q_values(axes: Axes, q_values: np.ndarray, names: list[str], action: in
     axes.locator_params(axis="x", nbins=3)
     axes.ticklabel_format(axis="x", useOffset=False)
     axes.grid(axis="y", alpha=0.3)
-    tidy(axes).set_xlabel("Q (scaled reward)")
+    tidy(axes).set_xlabel("Q")
 
 
 def _draw_overlay(axes: Axes, saliency: Saliency, action: int, clear: np.ndarray) -> None:
