@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from probes import new_run
 
 import retrorise as rr
 from retrorise.audit.randomisation import similarity
@@ -20,6 +21,18 @@ def test_the_quick_path_gives_the_map_of_the_plain_one(invaders, invaders_game):
     quick, plain = (rr.explain(q, screen, masks=1024) for q in (invaders, invaders.q_values))
     assert np.corrcoef(quick.maps.ravel(), plain.maps.ravel())[0, 1] > 0.995
     np.testing.assert_allclose(quick.q_values, plain.q_values, atol=1e-5)
+
+
+@pytest.mark.parametrize("first_layer", [(4, 8, 4), (4, 3, 1), (4, 5, 3)])
+@pytest.mark.parametrize("differences", [False, True])
+def test_the_shortcut_is_exact_in_float32(first_layer, differences, monkeypatch):
+    monkeypatch.setattr("retrorise.explanation.q_functions.fast_bfloat16", lambda _: False)
+    settings = {"convolutions": [first_layer], "differences": differences, "lanes": 2}
+    agent = new_run("cartpole-pixels", 1, **settings).agent()
+    screen = np.random.default_rng(0).integers(256, size=(4, 32, 120))
+    options = {"masks": 64, "grid": (5, 11), "fill": "blur", "quantity": "q"}
+    short, plain = (rr.explain(q, screen, **options) for q in (agent, agent.q_values))
+    np.testing.assert_allclose(short.maps, plain.maps, atol=1e-3 * np.abs(plain.maps).max())
 
 
 @pytest.mark.parametrize("method", METHODS)

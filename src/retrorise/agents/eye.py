@@ -39,17 +39,32 @@ class Eye(nn.Module):
                 self.lanes.extend(Lanes(channels * side, lanes) for side in sides)
         self.features = channels * math.prod(sides) + 2 * lanes * len(self.lanes)
 
+    @property
+    def first_layer(self) -> nn.Conv2d:
+        return cast(nn.Conv2d, self.convolutions[0])
+
+    def pixel_weights(self) -> Tensor:
+        """Scaling and differencing are linear, so a few weights take them in the pixels' place."""
+        weights = self.first_layer.weight / 255
+        return -_reading_changes(weights, self.lag) if self.lag else weights
+
     def forward(self, screens: Tensor) -> Tensor:
-        first, *others = cast(list[nn.Conv2d], self.convolutions)
-        # Scaling and differencing are linear, so the few weights take them in place of the pixels.
-        weights = first.weight / 255
-        if self.lag:
-            screens, weights = 255 - screens, _reading_changes(weights, self.lag)
-        maps = functional.conv2d(screens, weights, first.bias, first.stride, first.padding).relu_()
+        return self.rest(self.first(screens))
+
+    def first(self, screens: Tensor) -> Tensor:
+        if self.lag:  # white becomes 0, which bfloat16's rounded weights cannot turn into noise
+            screens = screens - 255
+        layer = self.first_layer
+        return functional.conv2d(
+            screens, self.pixel_weights(), layer.bias, layer.stride, layer.padding
+        )
+
+    def rest(self, maps: Tensor) -> Tensor:
+        maps = maps.relu_()
         rows = maps.permute(0, 2, 3, 1)  # the order in which channels-last maps already lie
         views = (rows.transpose(1, 2), rows)
         features = [lanes(view) for lanes, view in zip(self.lanes, views, strict=False)]
-        for convolution in others:
+        for convolution in list(self.convolutions)[1:]:
             maps = convolution(maps).relu_()
         return torch.cat([maps.permute(0, 2, 3, 1).flatten(1), *features], dim=1)
 

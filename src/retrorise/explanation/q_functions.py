@@ -6,9 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from retrorise.agents.agent import Agent, NetworkAgent
+from retrorise.agents.eye import Eye
 from retrorise.agents.networks import QNetwork
 from retrorise.hardware import fast_bfloat16, keep_freed_memory
-from retrorise.saliency.subject import QFunction
+from retrorise.saliency.subject import QFunction, SplitNetwork
 
 
 def q_function(agent: Agent) -> QFunction:
@@ -17,17 +18,27 @@ def q_function(agent: Agent) -> QFunction:
         return QFunction.from_numpy(agent.q_values)
     network, ours = agent.network, isinstance(agent.network, QNetwork)
     if isinstance(network, QNetwork) and network.architecture.network == "conv":
-        quick = _in_bfloat16(network) if fast_bfloat16(agent.device) else None
-        return QFunction(network, quick, agent.device, differentiable=True)
+        return QFunction(network, _split(network, agent.device), agent.device, differentiable=True)
     reads_bits = ours and agent.layout.kind == "ram"
     # A stranger's module may call .view on its input, which needs the usual order in memory.
     return QFunction(lambda batch: network(batch.contiguous()), None, agent.device, not reads_bits)
 
 
-def _in_bfloat16(network: QNetwork) -> nn.Module:
-    """All but the head, which must tell apart values that differ in their third digit."""
-    *body, head = network.learned
-    return nn.Sequential(copy.deepcopy(nn.Sequential(*body)).bfloat16(), head)
+@torch.no_grad()
+def _split(network: QNetwork, device: torch.device) -> SplitNetwork:
+    eye, *body, head = network.learned
+    assert isinstance(eye, Eye)
+    dtype = torch.bfloat16 if fast_bfloat16(device) else torch.float32
+    # The head stays in float32: it must tell apart values that differ in their third digit.
+    quick_eye, quick_body = (copy.deepcopy(part).to(dtype) for part in (eye, nn.Sequential(*body)))
+    return SplitNetwork(
+        first=eye.first,
+        weights=eye.pixel_weights(),
+        stride=eye.first_layer.stride[0],
+        padding=int(eye.first_layer.padding[0]),
+        rest=lambda maps: head(quick_body(quick_eye.rest(maps))),
+        dtype=dtype,
+    )
 
 
 def multiplications(agent: Agent) -> int:

@@ -51,27 +51,23 @@ class Cover(Protocol):
 class ShiftedGrid:
     """A coarse grid, enlarged bilinearly to one cell more than the screen and cropped at random."""
 
-    def __init__(
-        self, screen: Tensor, grid: tuple[int, int], dtype: torch.dtype, luck: np.random.Generator
-    ) -> None:
-        self._shape, self._grid = screen.shape, grid
-        self._down, self._across = (
-            _crop(side, cells, luck).to(screen.device)
-            for side, cells in zip(screen.shape[:2], grid, strict=True)
+    def __init__(self, screen: Tensor, cells: tuple[int, int], luck: np.random.Generator) -> None:
+        self._shape, self.cells = screen.shape, cells
+        self.down, self.across = (  # each is (pixels, cells)
+            _crop(side, count, luck).to(screen.device)
+            for side, count in zip(screen.shape[:2], cells, strict=True)
         )
-        self._down_for_masks = self._down.to(dtype)
-        # With each column repeated, the product comes out with its channels already interleaved.
-        self._across_channels = self._across.T.repeat_interleave(screen.shape[2], 1).to(dtype)
 
     def touching(self, foreground: Tensor) -> Tensor:
-        return (self._down.T @ foreground.float() @ self._across > 0).flatten()
+        return (self.down.T @ foreground.float() @ self.across > 0).flatten()
 
     def masks(self, cells: Tensor) -> Tensor:
-        tall = self._down_for_masks @ cells.unflatten(1, self._grid)
-        return (tall @ self._across_channels).view(-1, *self._shape)
+        # With each column repeated, the product comes out with its channels already interleaved.
+        across = self.across.T.repeat_interleave(self._shape[2], 1)
+        return (self.down @ cells.unflatten(1, self.cells) @ across).view(-1, *self._shape)
 
     def maps(self, values: Tensor) -> Tensor:
-        return self._down @ values.unflatten(1, self._grid) @ self._across.T
+        return self.down @ values.unflatten(1, self.cells) @ self.across.T
 
 
 def _crop(side: int, cells: int, luck: np.random.Generator) -> Tensor:

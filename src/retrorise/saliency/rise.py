@@ -27,6 +27,7 @@ from retrorise.saliency.masks import (
     orthogonal_cells,
 )
 from retrorise.saliency.method import Method
+from retrorise.saliency.shortcut import Shortcut
 from retrorise.saliency.subject import Subject
 
 USUAL_MASKS = 8192
@@ -41,10 +42,10 @@ class Rise(Method):
     keep: float = Field(0.5, gt=0, lt=1)
     frames: PositiveInt | None = None  # hide whole frames of a stack this deep, not places
 
+    @torch.no_grad()
     def __call__(self, subject: Subject, luck: np.random.Generator) -> Estimate:
-        quick = subject.is_screen and subject.function.quick is not None
-        dtype = torch.bfloat16 if quick else torch.float32
-        new_cover, foreground = self._covers(subject, dtype, luck), subject.foreground
+        new_cover, foreground = self._covers(subject, luck), subject.foreground
+        q_under = _q_under_masks(subject, luck)
         rows = self._block_size(int(new_cover().touching(foreground).sum()))
         blocks = math.ceil(self.masks / rows)
         # Running means, so that memory does not grow with the masks.
@@ -53,7 +54,7 @@ class Rise(Method):
             cover = new_cover()
             live = cover.touching(foreground)
             cells = self._cells(rows, live, luck)
-            scores = subject.score(_q_under(subject, cover, cells.to(dtype), luck).double())
+            scores = subject.score(q_under(cover, cells).double())
             baseline = baseline + (scores.mean(0) - baseline) / block
             maps = cover.maps(self._effects(scores, baseline, cells, live)).double()
             surprise = maps - mean
@@ -88,9 +89,7 @@ class Rise(Method):
         enough = max(SMALLEST_USUAL_BLOCK, 2 ** live_cells.bit_length())
         return min(enough, LARGEST_BLOCK, 2 ** int(math.log2(self.masks / FEWEST_BLOCKS)))
 
-    def _covers(
-        self, subject: Subject, dtype: torch.dtype, luck: np.random.Generator
-    ) -> Callable[[], Cover]:
+    def _covers(self, subject: Subject, luck: np.random.Generator) -> Callable[[], Cover]:
         screen = subject.observation
         if not subject.is_screen:
             if self.grid or self.frames:
@@ -102,7 +101,7 @@ class Rise(Method):
             frames = Frames(screen, self.frames)
             return lambda: frames
         grid = self._grid(*screen.shape[:2])
-        return lambda: ShiftedGrid(screen, grid, dtype, luck)
+        return lambda: ShiftedGrid(screen, grid, luck)
 
     def _grid(self, height: int, width: int) -> tuple[int, int]:
         if self.grid is None:
@@ -136,8 +135,19 @@ class PublishedRise(Rise):
         return (8, 8) if self.grid is None else super()._grid(height, width)
 
 
-def _q_under(subject: Subject, cover: Cover, cells: Tensor, luck: np.random.Generator) -> Tensor:
-    fill_rows = None
-    if len(subject.fills) > 1:
-        fill_rows = torch.from_numpy(luck.integers(len(subject.fills), size=len(cells)))
-    return subject.q_masked(len(cells), lambda rows: cover.masks(cells[rows].clone()), fill_rows)
+def _q_under_masks(
+    subject: Subject, luck: np.random.Generator
+) -> Callable[[Cover, Tensor], Tensor]:
+    shortcut = subject.function.split and Shortcut(subject, subject.function.split)
+
+    def q_under(cover: Cover, cells: Tensor) -> Tensor:
+        if shortcut and isinstance(cover, ShiftedGrid):
+            return shortcut.q_values(cover, cells)
+        fill_rows = None
+        if len(subject.fills) > 1:
+            fill_rows = torch.from_numpy(luck.integers(len(subject.fills), size=len(cells)))
+        return subject.q_masked(
+            len(cells), lambda rows: cover.masks(cells[rows].clone()), fill_rows
+        )
+
+    return q_under

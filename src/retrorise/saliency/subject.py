@@ -15,21 +15,31 @@ FILLS_AVERAGED = 16
 
 
 @dataclass(frozen=True)
-class QFunction:
-    """`exact` takes float32 batches. `quick`, if given, takes bfloat16 and is nearly exact."""
+class SplitNetwork:
+    """A network cut after its first convolution, before the activation."""
 
-    exact: Callable[[Tensor], Tensor]
-    quick: Callable[[Tensor], Tensor] | None = None
+    first: Callable[[Tensor], Tensor]
+    weights: Tensor  # of that convolution, for raw pixels
+    stride: int
+    padding: int
+    rest: Callable[[Tensor], Tensor]
+    dtype: torch.dtype  # that `rest` takes
+
+
+@dataclass(frozen=True)
+class QFunction:
+    call: Callable[[Tensor], Tensor]  # on a float32 batch
+    split: SplitNetwork | None = None
     device: torch.device = field(default_factory=lambda: torch.device("cpu"))
     differentiable: bool = False
 
     @classmethod
     def from_numpy(cls, function: Callable[[np.ndarray], object]) -> "QFunction":
-        def exact(batch: Tensor) -> Tensor:
+        def call(batch: Tensor) -> Tensor:
             answer = function(batch.contiguous().numpy())
             return torch.as_tensor(answer, dtype=torch.float32).detach().cpu().clone()
 
-        return cls(exact)
+        return cls(call)
 
 
 @dataclass(frozen=True)
@@ -74,16 +84,7 @@ class Subject:
             return self.q_of(self.observation[None].clone())[0]
 
     def q_of(self, batch: Tensor) -> Tensor:
-        quick = self.function.quick if batch.dtype == torch.bfloat16 else None
-        q_values = (quick or self.function.exact)(self.as_given(batch))
-        if q_values.ndim != 2 or len(q_values) != len(batch):
-            raise RetroriseError(
-                f"The Q-function must give (n, actions) for a batch of n = {len(batch)}, "
-                f"but gave {tuple(q_values.shape)}."
-            )
-        if not q_values.isfinite().all():
-            raise RetroriseError("The Q-function returned NaN or infinity.")
-        return q_values
+        return checked(self.function.call(self.as_given(batch)), len(batch))
 
     @torch.no_grad()
     def q_masked(
@@ -91,21 +92,24 @@ class Subject:
     ) -> Tensor:
         """Q-values under `count` masks, made a batch at a time: 1 keeps a value and 0 fills it.
 
-        `masks` gives tensors that broadcast to the batch, and that may be written over. Their dtype
-        sets the precision. Mask i uses `fills[fill_rows[i]]`, or the only fill.
+        `masks` gives tensors that broadcast to the batch, and that may be written over. Mask i uses
+        `fills[fill_rows[i]]`, or the only fill.
         """
         answers = []
         for start in range(0, count, self.rows_per_batch):
             rows = slice(start, min(start + self.rows_per_batch, count))
-            kept = masks(rows)
-            if start == 0:
-                observation, fills = self.observation.to(kept.dtype), self.fills.to(kept.dtype)
-                black = not fills.any()
-            batch = kept.expand(-1, *observation.shape).contiguous()
-            fill = fills[0] if fill_rows is None else fills[fill_rows[rows]]
-            if black:
-                batch *= observation
-            else:
-                torch.lerp(fill, observation, batch, out=batch)
-            answers.append(self.q_of(batch))
+            batch = masks(rows).expand(-1, *self.observation.shape).contiguous()
+            fill = self.fills[0 if fill_rows is None else fill_rows[rows]]
+            answers.append(self.q_of(torch.lerp(fill, self.observation, batch, out=batch)))
         return torch.cat(answers)
+
+
+def checked(q_values: Tensor, rows: int) -> Tensor:
+    if q_values.ndim != 2 or len(q_values) != rows:
+        raise RetroriseError(
+            f"The Q-function must give (n, actions) for a batch of n = {rows}, "
+            f"but gave {tuple(q_values.shape)}."
+        )
+    if not q_values.isfinite().all():
+        raise RetroriseError("The Q-function returned NaN or infinity.")
+    return q_values
