@@ -91,9 +91,8 @@ def speed(agent, xplique_python):
             if maps is None
             else f"; two seeds agree at r = {agreement(agent, screens, maps).mean():.3f}"
         )
-        print(
-            f"{name:36}{1000 * seconds:6.0f} ms, {xplique['seconds'] / seconds:5.1f}× Xplique{noise}"
-        )
+        ratio = xplique["seconds"] / seconds
+        print(f"{name:36}{1000 * seconds:6.0f} ms, {ratio:5.1f}× Xplique{noise}")
 
     report(f"Xplique, {MASKS} masks, one action", maps=xplique["maps"], seconds=xplique["seconds"])
     report(f"plain PyTorch, {MASKS} masks", lambda: plain_rise(agent.network, screens[0]))
@@ -115,18 +114,15 @@ def speed(agent, xplique_python):
         explained.save(page := Path(folder, "game.html"))
         print(f"Its page: {page.stat().st_size / len(game) / 1000:.1f} MB for 1,000 steps")
     shown = np.array(list(steady_maps(explained))).reshape(len(game), -1)
-    print(
-        f"Each frame's overlay against the next: median r = {np.median(np.diag(np.corrcoef(shown), 1)):.2f}"
-    )
+    steadiness = np.median(np.diag(np.corrcoef(shown), 1))
+    print(f"Each frame's overlay against the next: median r = {steadiness:.2f}")
 
 
 def faithfulness(agent):
     screens = [state.observation for state in sample_states(agent, STATES, SEED)]
     rise = two_seeds(agent, screens)
     agreed = agreement(agent, screens, rise)
-    print(
-        f"\n{agent.task.name}: two seeds agree at r = {agreed.mean():.3f} (lowest {agreed.min():.3f})"
-    )
+    print(f"\n{agent.task.name}: two seeds' r = {agreed.mean():.3f} (lowest {agreed.min():.3f})")
     peers = mappers(agent, ["published-rise", "occlusion", "sarfa"], 0, fill=0)
     maps = {"rise": rise[0]} | {name: list(map(peer, screens)) for name, peer in peers.items()}
     if any(Explainer(agent).subject(screen).fills.any() for screen in screens):  # not a black game

@@ -33,7 +33,7 @@ BARS = {
     "frozen-lake": Bar(1, 10, {}, seeds=3),
     "frozen-lake-slippery": Bar(0.70, 10, {}, seeds=3, games=10_000),
     "cartpole-table": Bar(475, 60, {}, seeds=3),
-    "cartpole": Bar(475, 10, {"steps": 100_000}, seeds=10),
+    "cartpole": Bar(475, 10, {}, seeds=10),
     "cartpole-pixels": Bar(475, 120, {"minutes": 1}, seeds=3),
     "space-invaders": Bar(550, 720, {"minutes": 10}, games=50),
     "space-invaders-ram": Bar(500, 600, {"minutes": 7}, games=50),

@@ -21,7 +21,7 @@ def tiny_train(task, steps=None, minutes=None, **others):
     return api.train(task, validation_games=0, **others | size)
 
 retrorise.train = tiny_train
-retrorise.evaluate = lambda agent, episodes, **others: api.evaluate(agent, 1, max_steps=20, **others)
+retrorise.evaluate = lambda agent, episodes, **rest: api.evaluate(agent, 1, max_steps=20, **rest)
 retrorise.play = lambda agent, **others: api.play(agent, **others | {"max_steps": 8})
 retrorise.audit_maps = lambda agent: api.audit_maps(agent, ["sarfa"], states=2, games=0)
 """

@@ -6,17 +6,8 @@ from typing import TYPE_CHECKING, Any
 from retrorise.errors import RetroriseError
 
 if TYPE_CHECKING:
-    from retrorise.api import (
-        audit_maps,
-        evaluate,
-        explain,
-        explain_game,
-        load,
-        play,
-        plot,
-        saved_agents,
-        train,
-    )
+    from retrorise.api import audit_maps, evaluate, explain, explain_game, play, plot, train
+    from retrorise.loading import load, saved_agents
 
 __all__ = [
     "RetroriseError",
@@ -36,7 +27,8 @@ def __getattr__(name: str) -> Any:
     # PyTorch takes seconds to import, and the command line's help and the workers do without it.
     if name not in __all__:
         raise AttributeError(f"module 'retrorise' has no attribute {name!r}")
-    return getattr(importlib.import_module("retrorise.api"), name)
+    module = "loading" if name in ("load", "saved_agents") else "api"
+    return getattr(importlib.import_module(f"retrorise.{module}"), name)
 
 
 def __dir__() -> list[str]:

@@ -16,7 +16,7 @@ from retrorise.explanation.explainer import Explainer, explain_table
 from retrorise.explanation.results import ExplainedGame, Policy, Saliency
 from retrorise.learning import training
 from retrorise.learning.plan import Budget, Request
-from retrorise.loading import AgentLike, load, saved_agents
+from retrorise.loading import AgentLike, load
 from retrorise.paths import PathLike, user_path
 from retrorise.rollout import episode, evaluation
 from retrorise.tasks.catalogue import TaskLike
@@ -24,18 +24,6 @@ from retrorise.views.progress import showing_progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-__all__ = [
-    "audit_maps",
-    "evaluate",
-    "explain",
-    "explain_game",
-    "load",
-    "play",
-    "plot",
-    "saved_agents",
-    "train",
-]
 
 
 def train(

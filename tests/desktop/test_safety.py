@@ -53,7 +53,7 @@ def desktop(monkeypatch):
     require_program("Xvfb")
     require_program("xdotool")
     with private_display((640, 200)) as environment:
-        for name in ("DISPLAY", "SDL_VIDEODRIVER"):
+        for name in ("DISPLAY", "XAUTHORITY", "SDL_VIDEODRIVER"):
             monkeypatch.setenv(name, environment[name])
         yield Desktop(environment["DISPLAY"])
 
@@ -156,3 +156,12 @@ def test_a_file_cannot_claim_to_be_trusted(probe):
 
 def test_our_own_drill_needs_no_naming():
     assert DesktopTask.model_validate_json(NAMED["free-kick"].model_dump_json()).make_env()
+
+
+def test_a_private_display_admits_only_those_with_its_cookie():
+    require_program("Xvfb")
+    command = [require_program("xdotool"), "getmouselocation"]
+    with private_display((320, 200)) as environment:
+        for authority, admitted in ((environment["XAUTHORITY"], True), (os.devnull, False)):
+            client = subprocess.run(command, env=environment | {"XAUTHORITY": authority})
+            assert (client.returncode == 0) == admitted

@@ -30,7 +30,8 @@ def _split(network: QNetwork, device: torch.device) -> SplitNetwork:
     assert isinstance(eye, Eye)
     dtype = torch.bfloat16 if fast_bfloat16(device) else torch.float32
     # The head stays in float32: it must tell apart values that differ in their third digit.
-    quick_eye, quick_body = (copy.deepcopy(part).to(dtype) for part in (eye, nn.Sequential(*body)))
+    quick_eye = copy.deepcopy(eye).to(dtype)
+    quick_body = copy.deepcopy(nn.Sequential(*body)).to(dtype)
     return SplitNetwork(
         first=eye.first,
         weights=eye.pixel_weights(),

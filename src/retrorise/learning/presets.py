@@ -65,7 +65,7 @@ CARTPOLE_TABLE: Values = {
     "validation_games": 64,
 }
 BY_NAME: dict[str, Values] = {
-    "cartpole": {"steps": 150_000},
+    "cartpole": {"steps": 200_000},
     "cartpole-pixels": {
         "steps": 200_000,
         "differences": True,

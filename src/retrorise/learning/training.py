@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from retrorise.agents.agent import Agent
 from retrorise.agents.archive import Archive
@@ -119,7 +119,7 @@ def _usual_folder(plan: Plan, request: Request) -> Path:
         parts.append(plan.preset)
     if plan.seed:
         parts.append(f"seed{plan.seed}")
-    details: list[object] = sorted(request.values.items())
+    details: list[Any] = sorted(request.values.items())
     if isinstance(plan.task, GymTask) and plan.task.factory:
         details.append(fingerprint(plan.task))
     if details:

@@ -15,8 +15,9 @@ MASKS_PER_PASS = 256
 
 
 class Shortcut:
-    """In the products, r and c are the layer's rows and columns, o its filters, y and x its kernel's
-    rows and columns, and i and j the grid's."""
+    """In the products, r, c and o are the layer's rows, columns and filters; y, x and f are its
+    kernel's rows, columns and channels; and i and j are the grid's rows and columns.
+    """
 
     def __init__(self, subject: Subject, network: SplitNetwork) -> None:
         self._network, self._rows = network, subject.batch_size or MASKS_PER_PASS

@@ -21,7 +21,8 @@ from retrorise.tasks.task import Task
 # pygame, which draws Gymnasium's games, warns about its own imports. No user can act on that.
 warnings.filterwarnings("ignore", "pkg_resources is deprecated", module="pygame")
 if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
-    os.environ.setdefault("SDL_VIDEODRIVER", "dummy")  # or it prints errors as it looks for one
+    for driver in ("SDL_VIDEODRIVER", "SDL_AUDIODRIVER"):
+        os.environ.setdefault(driver, "dummy")  # or it prints errors as it looks for devices
 
 SMALLEST_SCREEN = 16  # an array with a shorter side is a board, and is read as a flat state
 LARGEST_TABLE = 1_000_000

@@ -56,7 +56,7 @@ def save_result(result: Any, path: PathLike) -> None:
 
 
 def _flat(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for name, value in fields.items():
         if isinstance(value, dict):
             arrays |= _flat(value, f"{prefix}{name}/")

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -47,9 +48,11 @@ class Desk:
         self._focused: Callable[[], windows.Window | None]
         if sys.platform == "linux":
             display = self._environment.get("DISPLAY", "")
-            self._x11 = opened.enter_context(closing(windows.X11Windows(display)))
+            # X libraries look for a display's cookie in this process's own environment.
+            with patch.dict(os.environ, self._environment):
+                self._x11 = opened.enter_context(closing(windows.X11Windows(display)))
+                self._camera = opened.enter_context(self._mss.MSS(display=display))
             self._focused = self._x11.focused
-            self._camera = opened.enter_context(self._mss.MSS(display=display))
         else:
             on_macos = sys.platform == "darwin"
             self._focused = windows.focused_on_macos if on_macos else windows.focused_on_windows

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import secrets
+import socket
 import subprocess
 import sys
 import tempfile
@@ -10,6 +12,8 @@ from pathlib import Path
 
 from retrorise.errors import RetroriseError
 from retrorise.tasks.desktop import tether, typist
+
+FAMILY_LOCAL = 256
 
 
 class Stopped(RetroriseError):
@@ -100,13 +104,27 @@ class Keyboard(Script):
 def private_display(size: tuple[int, int]) -> Iterator[dict[str, str]]:
     """Start a virtual display, and yield the environment that puts a program on it."""
     screen = ["-screen", "0", "{}x{}x24".format(*size)]
-    # It picks a free number and prints it. -r turns key repeat off.
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-r", *screen]
-    with contextlib.closing(Program(command, os.environ, answers=True)) as server:
-        environment = {**os.environ, "DISPLAY": f":{server.answer()}", "XDG_SESSION_TYPE": "x11"}
-        environment.pop("WAYLAND_DISPLAY", None)
-        yield environment | {
-            "SDL_VIDEODRIVER": "x11",
-            "GDK_BACKEND": "x11",
-            "QT_QPA_PLATFORM": "xcb",
-        }
+    with tempfile.TemporaryDirectory() as folder:
+        # Without a cookie, any user of a shared machine could watch the display and type on it.
+        authority, cookie = Path(folder, "authority"), secrets.token_bytes(16)
+        authority.write_bytes(_authority("0", cookie))
+        # It picks a free number and prints it. -r turns key repeat off.
+        command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-r", *screen]
+        server = Program([*command, "-auth", str(authority)], os.environ, answers=True)
+        with contextlib.closing(server):
+            number = server.answer()
+            authority.write_bytes(_authority(number, cookie))
+            environment = {**os.environ, "DISPLAY": f":{number}", "XAUTHORITY": str(authority)}
+            environment.pop("WAYLAND_DISPLAY", None)
+            yield environment | {
+                "XDG_SESSION_TYPE": "x11",
+                "SDL_VIDEODRIVER": "x11",
+                "GDK_BACKEND": "x11",
+                "QT_QPA_PLATFORM": "xcb",
+            }
+
+
+def _authority(display: str, cookie: bytes) -> bytes:
+    """An Xauthority entry for a display on this machine."""
+    fields = (socket.gethostname().encode(), display.encode(), b"MIT-MAGIC-COOKIE-1", cookie)
+    return FAMILY_LOCAL.to_bytes(2) + b"".join(len(field).to_bytes(2) + field for field in fields)
