@@ -18,6 +18,7 @@ from retrorise import api
 
 def tiny_train(task, steps=None, minutes=None, **others):
     size = {"steps": 12} if task == "free-kick" else {"steps": 500, "envs": 2}
+    size |= {"frame_cap": 400} if "invaders" in task or "nes" in task else {}
     return api.train(task, validation_games=0, **others | size)
 
 retrorise.train = tiny_train

@@ -56,9 +56,10 @@ def test_places_from_ram_match_the_frames(invaders):
         assert filled[name] / boxes[name] > 0.8, name
 
 
-def test_an_audit_tells_rise_from_the_controls(invaders, tmp_path):
+def test_an_audit_tells_rise_from_the_controls(invaders, tmp_path, monkeypatch):
+    monkeypatch.setattr("retrorise.audit.auditor.RANDOMISED_STATES", 3)
     methods = ["rise", "published-rise"]
-    audit = rr.audit_maps(invaders, methods, states=3, games=2, max_steps=12, progress=False)
+    audit = rr.audit_maps(invaders, methods, states=16, games=2, max_steps=12, progress=False)
     areas = {name: values.mean() for name, values in audit.areas["background"].items()}
     assert areas["rise"] > 2 * max(areas["random"], areas["brightness"], areas["published-rise"])
     assert set(audit.areas) == {"background", "blur"}

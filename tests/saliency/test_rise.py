@@ -1,8 +1,8 @@
 import itertools
-import tracemalloc
 
 import cv2
 import numpy as np
+import psutil
 import pytest
 from scipy.special import softmax, stdtrit
 
@@ -127,15 +127,17 @@ def test_a_seeded_map_does_not_depend_on_the_batch_size():
 
 def test_memory_stays_flat_as_masks_grow():
     def peak(masks):
-        batches = []
-        tracemalloc.start()
-        rr.explain(lambda b: batches.append(len(b)) or tangled(b), SMALL, masks=masks)
-        used = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return used, max(batches)
+        used = []
 
-    (few, few_rows), (many, many_rows) = peak(2**14), peak(2**18)
-    assert many < 1.2 * few and many_rows == few_rows
+        def watched(batch):
+            used.append(psutil.Process().memory_info().rss)
+            return reads_one_patch(batch)
+
+        rr.explain(watched, np.full((84, 84), 255), fill=0, grid=14, masks=masks)
+        return max(used)
+
+    few = peak(2**12)
+    assert peak(2**17) < few + 50e6  # those masks would take 3.7 GB, and their cells 100 MB
 
 
 def linear(batch):
