@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 from torch import nn
-from tqdm import tqdm
 
 from retrorise.agents.agent import Agent
 from retrorise.audit.auditor import audit
@@ -20,7 +19,7 @@ from retrorise.loading import AgentLike, load
 from retrorise.paths import PathLike, user_path
 from retrorise.rollout import episode, evaluation
 from retrorise.tasks.catalogue import TaskLike
-from retrorise.views.progress import showing_progress
+from retrorise.views.progress import showing_progress, work_bar
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -118,7 +117,7 @@ def explain_game(
     """Explain every step of a game from `play`, or of a new one. It takes `explain`'s options."""
     agent = load(agent)
     game = episode.play(agent) if game is None else game
-    with _bar(progress, desc="explaining", total=len(game), unit="step") as bar:
+    with work_bar(progress, desc="explaining", total=len(game), unit="step") as bar:
         return whole_game.explain_game(agent, game, bar.update, **options)
 
 
@@ -137,9 +136,5 @@ def audit_maps(
     `states` are explained and tested. `games` of `max_steps` are played with the most salient part
     hidden, which takes longest; 0 skips that.
     """
-    with _bar(progress, bar_format="auditing: {desc} [{elapsed}]") as bar:
+    with work_bar(progress, bar_format="auditing: {desc} [{elapsed}]") as bar:
         return audit(load(agent), methods, states, games, max_steps, seed, bar.set_description_str)
-
-
-def _bar(wanted: bool, **style: Any) -> tqdm:
-    return tqdm(disable=not wanted, leave=False, mininterval=1, **style)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import cv2
 import matplotlib
 import numpy as np
-from matplotlib.colors import Colormap
+from matplotlib.colors import Colormap, ListedColormap
 
 LEVELS = 127  # on each side of zero
-GAME_STRENGTH = 0.6  # the game is faded, so that the map's colours stand out from its own
+LIGHT_GAME = 170  # of 255
+GAME_STRENGTH = 0.7  # the game is faded, so that the map's colours stand out from its own
 
 
 class Paint(NamedTuple):
@@ -23,8 +24,13 @@ class Paint(NamedTuple):
 
     @classmethod
     def for_frame(cls, frame: np.ndarray) -> "Paint":
-        dark = bool(np.median(frame) < 170)
-        return cls(matplotlib.colormaps["berlin" if dark else "coolwarm"], dark)
+        if np.median(frame) >= LIGHT_GAME:
+            return cls(matplotlib.colormaps["coolwarm"], dark=False)
+        values = np.linspace(-1, 1, 2 * LEVELS + 1)
+        colours = matplotlib.colormaps["berlin"]((values + 1) / 2)[:, :3]
+        # Its middle is a faint red, which would make an empty screen seem to speak for the action.
+        colours -= colours[LEVELS] * (1 - np.abs(values[:, None]))
+        return cls(ListedColormap(colours.clip(0, 1)), dark=True)
 
     @property
     def table(self) -> np.ndarray:

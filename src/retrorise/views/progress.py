@@ -1,4 +1,4 @@
-"""A run's progress: a bar, and in a notebook the curve as it grows."""
+"""Progress: a bar, and for training in a notebook the curve as it grows."""
 
 import contextlib
 import sys
@@ -22,11 +22,21 @@ def showing_progress(
     if callable(wanted) or not wanted:
         yield wanted if callable(wanted) else lambda _: None
         return
-    if "ipykernel" in sys.modules:
+    if in_notebook():
         yield NotebookProgress().show
         return
     with contextlib.closing(TerminalProgress()) as bar:
         yield bar.show
+
+
+def work_bar(wanted: bool, **style: Any) -> tqdm:
+    # On stdout, because a notebook shows stderr as if something had gone wrong.
+    stream = sys.stdout if in_notebook() else sys.stderr
+    return tqdm(file=stream, disable=not wanted, leave=False, mininterval=1, **style)
+
+
+def in_notebook() -> bool:
+    return "ipykernel" in sys.modules
 
 
 def bar_text(now: Progress, first: Progress) -> str:
