@@ -10,13 +10,11 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 import psutil
 
 import retrorise as rr
-from retrorise.rollout.evaluation import Evaluation
 
-GAMES = 40
+GAMES = 50
 KILLED_AFTER = (2, 5)  # snapshots, of which a run has 7
 REPLAY_SHARE = 1 / 4  # of the budget, so that replay is full for most of the run
 
@@ -46,22 +44,19 @@ def train(folder: Path, steps: int, seed: int, kill_after: int | None = None) ->
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=240_000)
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--steps", type=int, default=600_000)
+    parser.add_argument("--seeds", type=int, default=1)
     arguments = parser.parse_args()
-    scores = {"unbroken": [], "killed twice": []}
     for seed in range(arguments.seeds):
-        for name, kills in zip(scores, [(), KILLED_AFTER], strict=True):
+        for name, kills in (("killed twice", KILLED_AFTER), ("unbroken", ())):
             with tempfile.TemporaryDirectory() as scratch:
                 for kill_after in (*kills, None):
                     megabytes = train(Path(scratch), arguments.steps, seed, kill_after)
-                scores[name].append((result := rr.evaluate(scratch, GAMES, seed=1)).scores)
+                result = rr.evaluate(scratch, GAMES, seed=1)
             memory = (
                 f"; {megabytes[0]:.0f} MB once replay is full, then at most {max(megabytes):.0f}"
             )
             print(f"seed {seed}, {name}: {result}{'' if kills else memory}", flush=True)
-    for name, found in scores.items():
-        print(f"{name}, all seeds: {Evaluation(np.concatenate(found), np.empty(0))}")
 
 
 if __name__ == "__main__":

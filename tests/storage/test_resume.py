@@ -55,12 +55,14 @@ def test_a_restored_learner_goes_on_exactly(task, tmp_path):
 def test_a_replay_too_large_to_save_is_refilled_before_updates(monkeypatch):
     monkeypatch.setattr(dqn, "LARGEST_SAVED_REPLAY", 0)
     run = finished_run("cartpole", 3000, replay_size=4000, **SMALL)
-    resumed = Run(new_run("cartpole", 6000, replay_size=4000, **SMALL).plan, run.state(run.agent()))
+    resumed = Run(
+        new_run("cartpole", 10_000, replay_size=4000, **SMALL).plan, run.state(run.agent())
+    )
     for _ in resumed.train():
         assert resumed.epsilon == pytest.approx(0.01)  # by the loaded policy, not at random
-        if resumed.counters.steps < 3000 + 1000:
+        if resumed.counters.steps < 3000 + 2700:
             assert resumed.learner.updates == run.learner.updates
-    assert resumed.learner.updates > run.learner.updates + 200
+    assert resumed.learner.updates == pytest.approx((10_000 - 200) * 4 / 32, abs=3)  # caught up
 
 
 def test_a_finished_run_just_loads_and_a_larger_budget_extends_it(tmp_path):

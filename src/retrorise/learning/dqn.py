@@ -1,6 +1,7 @@
 """The one DQN: n-step returns from replay, against a target network."""
 
 import copy
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -27,7 +28,10 @@ LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "squared": functional.mse_loss,
 }
 UPDATES_PER_CHECK = 32  # reading a value back makes a GPU wait
-REFILL_SHARE = 0.25  # of a replay that was too large to save, gathered again before updates resume
+# A replay too large to save is refilled with about a whole episode of every game. With less, it
+# would hold only openings, and the network would forget the rest.
+REFILL_STEPS_PER_GAME = 1000
+CATCHING_UP = 2  # times the usual pace, until the updates that a refill put off are made
 LARGEST_SAVED_REPLAY = 16e6
 LARGEST_SAVED_SLOW_REPLAY = 512e6  # for games played one at a time, in real time
 COUNTERS = ("updates", "samples_owed", "largest_reward", "gathered")
@@ -80,13 +84,16 @@ class DQN:
         self.optimiser.param_groups[0]["lr"] = rate
 
         steps = int((orders >= 0).sum())
-        if self.gathered >= self.needed:
+        if self.updates or self.gathered >= self.needed:
             self.samples_owed += steps * self.settings.samples_per_step
         self.gathered += steps
 
     def practise(self) -> None:
         size, n_step = self.settings.batch_size, self.settings.n_step
-        while self.samples_owed >= size and self.gathered >= self.needed:
+        if self.gathered < self.needed:
+            return
+        most = math.ceil(CATCHING_UP * self.settings.envs * self.settings.samples_per_step / size)
+        for _ in range(min(most, int(self.samples_owed // size))):
             if self.updates == 0:
                 self._fit_input_scale()
             self._update(self.replay.sample(size, n_step, self.settings.discount, self.luck))
@@ -170,9 +177,9 @@ class DQN:
         if replay := section(state, "replay"):
             self.replay.restore(replay)
         else:
-            # Learning from the first few new steps alone would wreck the policy.
-            refill = min(self.gathered, int(REFILL_SHARE * self.settings.replay_size))
-            self.needed, self.gathered = max(self.needed, refill), 0
+            refill = min(self.settings.replay_size, REFILL_STEPS_PER_GAME * self.settings.envs)
+            played = int(self.updates * self.settings.batch_size / self.settings.samples_per_step)
+            self.needed, self.gathered = max(self.needed, min(refill, played)), 0
 
 
 def _hardware(settings: DQNSettings, layout: Layout) -> tuple[torch.device, torch.dtype]:

@@ -36,7 +36,11 @@ def audit_text(audit: Audit) -> str:
 
 def _table(title: str, columns: dict[str, ByMethod]) -> str:
     def cell(values: np.ndarray) -> str:
-        return f"{values.mean():.3g} ± {margin(values):.2g}" if len(values) > 1 else "too few"
+        return (
+            f"{values.mean():.3g} ± {round(margin(values), 3):.3g}"
+            if len(values) > 1
+            else "too few"
+        )
 
     rows = [["", *columns]]
     for name in next(iter(columns.values())):
