@@ -36,9 +36,7 @@ def test_a_step_budget_repeats_exactly(task, tmp_path):
         settings = SMALL | {"validation_games": 0} | more
         return rr.train(task, tmp_path / name, steps=403, seed=seed, progress=False, **settings)
 
-    first, again, other = run("a", 1), run("b", 1, workers=0, save_seconds=0.2), run("c", 2)
-    if task == "space-invaders":  # the cores that no emulator takes add up sums in another order
-        again = run("d", 1, save_seconds=0.2)
+    first, again, other = run("a", 1), run("b", 1, save_seconds=0.2), run("c", 2)
     np.testing.assert_array_equal(weights(first), weights(again))
     assert (weights(first) != weights(other)).any()
     assert first.about["steps"] == 403

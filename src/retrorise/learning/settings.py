@@ -75,7 +75,7 @@ class DQNSettings(Architecture, Settings):
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
 
     @model_validator(mode="after")
-    def _replay_holds_the_warmup(self) -> Self:
+    def _replay_holds_every_game(self) -> Self:
         if self.replay_size < self.envs:
             raise ValueError(f"replay_size must be at least envs, which is {self.envs}")
         return self
