@@ -1,6 +1,9 @@
 """Does a Space Invaders run that is killed twice end as well as an unbroken one, in flat memory?
 
-python benchmarks/resume.py [--steps N] [--seeds K]
+python benchmarks/resume.py --unbroken space-invaders --minutes=10
+python benchmarks/resume.py --steps=600000 --set=replay_size=150000
+
+Other options go to `retrorise train`.
 """
 
 import argparse
@@ -16,19 +19,13 @@ import retrorise as rr
 
 GAMES = 50
 KILLED_AFTER = (2, 5)  # snapshots, of which a run has 7
-REPLAY_SHARE = 1 / 4  # of the budget, so that replay is full for most of the run
 
 
-def train(folder: Path, steps: int, seed: int, kill_after: int | None = None) -> list[float]:
-    """Run the real command. Return its megabytes, each second, from the run's middle on."""
+def train(folder: Path, options: list[str], kill_after: int | None = None) -> list[float]:
+    """Run the real command. Return its megabytes, each second, from 3/8 to 7/8 of the budget."""
     command = [sys.executable, "-m", "retrorise", "train", "space-invaders", "--out", folder]
-    command += [
-        f"--steps={steps}",
-        f"--seed={seed}",
-        f"--set=replay_size={int(REPLAY_SHARE * steps)}",
-    ]
     megabytes = []
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+    with subprocess.Popen([*command, *options], stdout=subprocess.DEVNULL) as run:
         while run.poll() is None:
             snapshots = len(list(folder.glob("snapshots/step-*")))
             if snapshots == kill_after:
@@ -44,19 +41,17 @@ def train(folder: Path, steps: int, seed: int, kill_after: int | None = None) ->
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=600_000)
-    parser.add_argument("--seeds", type=int, default=1)
-    arguments = parser.parse_args()
-    for seed in range(arguments.seeds):
-        for name, kills in (("killed twice", KILLED_AFTER), ("unbroken", ())):
-            with tempfile.TemporaryDirectory() as scratch:
-                for kill_after in (*kills, None):
-                    megabytes = train(Path(scratch), arguments.steps, seed, kill_after)
-                result = rr.evaluate(scratch, GAMES, seed=1)
-            memory = (
-                f"; {megabytes[0]:.0f} MB once replay is full, then at most {max(megabytes):.0f}"
-            )
-            print(f"seed {seed}, {name}: {result}{'' if kills else memory}", flush=True)
+    parser.add_argument("--unbroken", help="an agent that was trained with the same options")
+    arguments, options = parser.parse_known_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        killed, unbroken = Path(scratch, "killed"), arguments.unbroken
+        for kill_after in (*KILLED_AFTER, None):
+            train(killed, options, kill_after)
+        print(f"Killed twice: {rr.evaluate(killed, GAMES, seed=1)}", flush=True)
+        if unbroken is None:
+            megabytes = train(unbroken := Path(scratch, "unbroken"), options)
+            print(f"Memory: {megabytes[0]:.0f} MB, and then at most {max(megabytes):.0f}")
+        print(f"Unbroken: {rr.evaluate(unbroken, GAMES, seed=1)}")
 
 
 if __name__ == "__main__":

@@ -126,7 +126,7 @@ def test_two_of_a_users_environments_never_share_a_default_folder():
 
 
 def test_ctrl_c_saves_first(tmp_path, every_step_reported):
-    reached = []
+    reached, handler = [], signal.getsignal(signal.SIGINT)
 
     def interrupt(progress):
         reached.append(progress.steps)
@@ -136,7 +136,7 @@ def test_ctrl_c_saves_first(tmp_path, every_step_reported):
     with pytest.raises(KeyboardInterrupt):
         train(tmp_path, 100_000, progress=interrupt)
     assert reached[-1] <= rr.load(tmp_path).about["steps"] <= reached[-1] + 8
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_a_game_that_crashes_loses_nothing(tmp_path):
