@@ -9,8 +9,9 @@ demo: .venv/core
 
 setup: .venv/everything
 
+# The tests' networks are small, and on a busy machine their threads only wait for each other.
 test: setup
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest
 
 lint: setup
 	$(BIN)/ruff check

@@ -1,7 +1,6 @@
 """Does a Space Invaders run that is killed twice end as well as an unbroken one, in flat memory?
 
-python benchmarks/resume.py --unbroken space-invaders --minutes=10
-python benchmarks/resume.py --steps=600000 --set=replay_size=150000
+    python benchmarks/resume.py --steps=600000 --set=replay_size=150000
 
 Other options go to `retrorise train`.
 """
