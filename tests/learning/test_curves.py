@@ -48,6 +48,8 @@ def test_one_reward_a_line(text, tmp_path):
         ("1,234\n5\n", r"line 1: '1,234' could be a decimal or thousands"),
         (CLEAN + "Total,,1049.5,,\n", "line 4: 'Total' is not a number"),
         (CLEAN + "3000,4\n", "line 4: 2 values, not 5"),
+        (CLEAN + "\n3000,4,,5,6\n", "line 5: '' is not a number"),
+        ("score;step\n1,5;1\n\n2;2\n3;2.5\n", "line 5: '2.5' is not a number like the others"),
         ("1\nnan\n", "line 2: 'nan'"),
         ("step,seconds,score,length,duration\n", "no finished games"),
         ("", "no finished games"),

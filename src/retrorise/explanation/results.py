@@ -1,7 +1,7 @@
 """What explaining gives back. Each result can draw and save itself."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -105,10 +105,10 @@ class ExplainedGame:
 
         save_game(self, path)
 
-    def _repr_html_(self) -> Any:
-        from retrorise.views.page import page_in_a_cell
+    def _repr_html_(self) -> str:
+        from retrorise.views.cell import game_html
 
-        return page_in_a_cell(self)
+        return game_html(self)
 
     def __repr__(self) -> str:
         return f"<Explained game of {self.episode.name}: {len(self.episode)} steps>"

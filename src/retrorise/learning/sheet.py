@@ -1,8 +1,9 @@
 """Columns of numbers from a text file, as a program wrote it or as a spreadsheet saved it again."""
 
 import csv
+import io
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +14,13 @@ LARGEST_FILE = 1e9
 HEADER_WITHIN = 50  # lines; a title or notes may stand above it
 
 
-def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
-    whole = (
-        rf"(?:\d*|[1-9]\d{{0,2}}(?:{re.escape(grouping)}\d{{2,3}})*{re.escape(grouping)}\d{{3}})"
-    )
-    return re.compile(rf"(?=.*\d)[-+]?{whole}(?:{re.escape(decimal)}\d*)?(?:[eE][-+]?\d+)?")
+def _not_a_number(decimal: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"(?:\d*|[1-9]\d{{0,2}}(?:[{grouping}]\d{{2,3}})*[{grouping}]\d{{3}})"
+    number = rf"(?=.*\d)[-+]?{whole}(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?"
+    return re.compile(rf"^(?!\d+$|{number}$).*", re.MULTILINE)  # bare digits are quick to pass
 
 
-NOTATIONS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+NOT_A_NUMBER = {".": _not_a_number(".", ","), ",": _not_a_number(",", ".")}
 AS_PYTHON = {".": str.maketrans("", "", ","), ",": str.maketrans(",", ".", ".")}
 TIDY = str.maketrans("−", "-", " \t'’\u00a0\u202f")
 
@@ -74,42 +74,46 @@ def _header(lines: list[str], keys: Collection[str]) -> tuple[int, str, list[str
 def _read_cells(
     path: Path, lines: list[str], first: int, separator: str, columns: list[int], width: int
 ) -> np.ndarray:
-    rows: dict[int, list[str]] = {}
+    rows, numbers = [], []
     reader = csv.reader(lines[first:], delimiter=separator, skipinitialspace=True)
+    least = max(columns) + 1
     try:
         for cells in reader:
             number = first + reader.line_num
             if not "".join(cells).strip() or cells[0].startswith("#"):
                 continue
-            if len(cells) <= max(columns) or "".join(cells[width:]).strip():
+            if len(cells) < least or "".join(cells[width:]).strip():
                 raise RetroriseError(f"{path}, line {number}: {len(cells)} values, not {width}.")
-            rows[number] = [cells[column].translate(TIDY) for column in columns]
+            rows.append("\n".join([cells[column] for column in columns]))
+            numbers.append(number)
     except csv.Error as error:
         raise RetroriseError(f"{path}, line {first + reader.line_num}: {error}.") from None
     if not rows:
         raise RetroriseError(f"{path} holds no finished games yet.")
-    as_python = AS_PYTHON[_decimal_mark(path, rows)]
-    return np.array([[float(cell.translate(as_python)) for cell in row] for row in rows.values()])
+    # One text with a cell on each line, so that each check is one pass and not a call for each.
+    text = "\n".join(rows).translate(TIDY)
+
+    def place(cell: re.Match[str]) -> str:
+        line = numbers[text.count("\n", 0, cell.start()) // len(columns)]
+        return f"{path}, line {line}: {cell[0][:40]!r}"
+
+    as_python = io.StringIO(text.translate(AS_PYTHON[_decimal_mark(text, place)]))
+    return np.fromiter(map(float, as_python), float).reshape(len(rows), -1)
 
 
-def _decimal_mark(path: Path, rows: dict[int, list[str]]) -> str:
-    """The one mark under which every cell is a number."""
-    marks, doubtful = list(NOTATIONS), ""
-    for number, cells in rows.items():
-        for cell in cells:
-            if cell.isdecimal():
-                continue
-            marks = [mark for mark in marks if NOTATIONS[mark].fullmatch(cell)]
-            if not marks:
-                raise RetroriseError(
-                    f"{path}, line {number}: {cell[:40]!r} is not a number like the others. "
-                    "A curve is an episodes.csv, a monitor.csv, or one reward on each line."
-                )
-            if "," in cell:
-                doubtful = doubtful or f"line {number}: {cell!r}"
-    if len(marks) > 1 and doubtful:
+def _decimal_mark(cells: str, place: Callable[[re.Match[str]], str]) -> str:
+    """The one mark under which every line of `cells` is a number."""
+    misfits = {mark: pattern.search(cells) for mark, pattern in NOT_A_NUMBER.items()}
+    marks = [mark for mark, misfit in misfits.items() if misfit is None]
+    if not marks:
+        latest = max(filter(None, misfits.values()), key=re.Match.start)
         raise RetroriseError(
-            f"{path}, {doubtful} could be a decimal or thousands. Save it with decimal points "
+            f"{place(latest)} is not a number like the others. "
+            "A curve is an episodes.csv, a monitor.csv, or one reward on each line."
+        )
+    if len(marks) > 1 and (doubtful := re.search("^.*,.*", cells, re.MULTILINE)):
+        raise RetroriseError(
+            f"{place(doubtful)} could be a decimal or thousands. Save it with decimal points "
             "and no thousands separators."
         )
     return marks[0]

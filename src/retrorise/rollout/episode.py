@@ -12,6 +12,7 @@ from retrorise.agents.agent import Agent
 from retrorise.errors import RetroriseError
 from retrorise.memory import available_bytes, require_memory
 from retrorise.rollout.playing import turns
+from retrorise.rollout.recording import Pictures, Recording, shrunk
 from retrorise.rollout.seeds import whole_number
 
 LONGEST_USUAL_GAME = 27_000  # steps; a larger max_steps is a way to say "no limit"
@@ -82,7 +83,7 @@ class Episode:
         save_episode(self, path)
 
     def _repr_html_(self) -> str | None:
-        from retrorise.views.video import episode_html
+        from retrorise.views.cell import episode_html
 
         return None if self.frames is None else episode_html(self)
 
@@ -92,25 +93,26 @@ def play(agent: Agent, seed: int = 0, max_steps: int | None = None) -> Episode:
     if max_steps is not None:
         max_steps = whole_number("max_steps", max_steps, 1)
     task, room = agent.playable_task(), available_bytes()
-    seen, shown = bytearray(), bytearray()  # these grow without a second copy
+    seen, shown = Recording(), Pictures()
     rows: list[tuple[np.ndarray, ...]] = []
     with closing(turns(agent, 1, seed, max_steps=max_steps, watch=True)) as game:
         for turn in game:
-            seen += turn.observations.tobytes()
-            shown += b"" if turn.picture is None else turn.picture.tobytes()
-            size = len(seen) + len(shown)
+            seen.add(turn.observations[0])
+            if turn.picture is not None:
+                shown.add(turn.picture)
             if not rows and max_steps is not None:
+                size = seen.nbytes + (0 if turn.picture is None else shrunk(turn.picture).nbytes)
                 needed = size * min(max_steps, LONGEST_USUAL_GAME)
                 require_memory(needed, f"Recording {max_steps:,} steps", "Lower max_steps.")
-            if size > 0.9 * room:
+            if seen.nbytes + shown.nbytes > 0.9 * room:
                 raise RetroriseError(
                     f"This game's recording outgrows the {room / 1e9:.2f} GB of free memory. "
                     f"Set max_steps below {len(rows):,}."
                 )
             rows.append((turn.actions, turn.outcome.rewards, turn.q_values, turn.outcome.life_lost))
-    observations = _steps_of(seen, turn.observations[0]).view(Observations)
+    observations = seen.steps().view(Observations)
     observations.whole_game = True
-    observations.frames = None if turn.picture is None else _steps_of(shown, turn.picture)
+    observations.frames = None if turn.picture is None else shown.steps()
     actions, rewards, q_values, lives_lost = map(np.concatenate, zip(*rows, strict=True))
     return Episode(
         observations=observations,
@@ -124,7 +126,3 @@ def play(agent: Agent, seed: int = 0, max_steps: int | None = None) -> Episode:
         name=task.name,
         steps_per_second=task.steps_per_second,
     )
-
-
-def _steps_of(recording: bytearray, one_step: np.ndarray) -> np.ndarray:
-    return np.frombuffer(recording, one_step.dtype).reshape(-1, *one_step.shape)

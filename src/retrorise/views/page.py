@@ -1,7 +1,6 @@
 """An explained game as one self-contained HTML page."""
 
 import base64
-import html
 import io
 import json
 from importlib import resources
@@ -42,13 +41,6 @@ def page(game: ExplainedGame) -> str:
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     template = resources.files(__package__).joinpath("page.html").read_text("utf-8")
     return template.replace("GAME_DATA", text)
-
-
-def page_in_a_cell(game: ExplainedGame) -> str:
-    return (
-        '<iframe title="Explained game" sandbox="allow-scripts" '
-        f'style="width:100%;height:700px;border:0" srcdoc="{html.escape(page(game))}"></iframe>'
-    )
 
 
 def _paint(paint: Paint) -> dict[str, object]:

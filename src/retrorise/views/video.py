@@ -1,11 +1,8 @@
 """Frames to MP4 or GIF, through the ffmpeg that comes in a wheel."""
 
-import base64
 import itertools
-import tempfile
 from collections.abc import Iterable
 from contextlib import closing
-from pathlib import Path
 
 import imageio_ffmpeg
 import numpy as np
@@ -52,14 +49,3 @@ def save_episode(episode: Episode, path: PathLike) -> None:
     if episode.frames is None:
         raise RetroriseError(f"{episode.name} draws no pictures, so there is no video of it.")
     write_video((enlarged(f, VIDEO_SIDE) for f in episode.frames), path, episode.steps_per_second)
-
-
-def episode_html(episode: Episode) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        save_episode(episode, path := Path(folder, "game.mp4"))
-        video = base64.b64encode(path.read_bytes()).decode()
-    return (
-        f'<video controls loop style="max-width:100%;max-height:420px" '
-        f'src="data:video/mp4;base64,{video}"></video>'
-        f"<div>Score {episode.score:g} in {len(episode)} steps</div>"
-    )
