@@ -26,5 +26,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/everything: pyproject.toml requirements.txt | $(BIN)/pip
-	$(INSTALL) ".[retro,desktop,tensorforce,gradients,dev]"
+	$(INSTALL) ".[retro,desktop,tensorforce,gradients,cluster,dev]"
 	touch $@ .venv/core

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from retrorise.errors import RetroriseError
 
 if TYPE_CHECKING:
-    from retrorise.api import audit_maps, evaluate, explain, explain_game, play, plot, train
+    from retrorise.api import audit_maps, evaluate, explain, explain_game, play, plot, sweep, train
     from retrorise.loading import load, saved_agents
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "play",
     "plot",
     "saved_agents",
+    "sweep",
     "train",
 ]
 

@@ -1,6 +1,6 @@
 """The verbs that users call. Each checks its arguments, joins the layers, and adds nothing else."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,6 +24,8 @@ from retrorise.views.progress import showing_progress, work_bar
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from retrorise.sweeps.results import Sweep
+
 
 def train(
     task: TaskLike,
@@ -46,6 +48,32 @@ def train(
     request = Request(task, Budget.given(steps, minutes), seed, preset, settings)
     with showing_progress(progress) as report:
         return training.train(request, None if out is None else user_path(out), report)
+
+
+def sweep(
+    file: PathLike | Mapping[str, Any],
+    out: PathLike | None = None,
+    *,
+    ray: str | None = None,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> "Sweep":
+    """Train and evaluate tasks × variants × seeds, from a TOML file or a dict of its contents.
+
+    The runs, results.csv and results.png go in the folder `out` (under models/sweeps/ by default),
+    and the same call does only what is not yet done there. `ray` is a Ray cluster's address, and
+    `jobs` the most runs at once. A run that fails raises nothing: see the result's `failures`.
+    """
+    from retrorise.sweeps import sheets, sweeping
+    from retrorise.views.sweep import showing_share
+
+    source = file if isinstance(file, Mapping) else user_path(file)
+    folder = None if out is None else user_path(out)
+    with showing_share(progress) as report:
+        result = sweeping.sweep(source, folder, ray, jobs, report)
+    sheets.write_sheets(result)
+    result.save(result.folder / "results.png")
+    return result
 
 
 def evaluate(

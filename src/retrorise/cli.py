@@ -48,15 +48,23 @@ def demo(
     out: Annotated[Path, Option(help="Where the run and the pictures go.")] = Path("demo"),
     minutes: Annotated[float, Option(help="How long to train.")] = 2,
 ) -> None:
-    """Train on Space Invaders, then write a curve, a video and a saliency picture."""
-    curve, video, picture = (writable(out / n) for n in ("curve.png", "game.mp4", "saliency.png"))
+    """Train on Space Invaders, then write a curve, a saliency picture and two videos."""
+    names = ("curve.png", "game.mp4", "saliency.png", "shipped.mp4")
+    curve, video, picture, shipped_video = (writable(out / name) for name in names)
     agent = rr.train("space-invaders", out / "run", minutes=minutes)
     print(rr.evaluate(agent, episodes=10))
-    rr.plot(agent, out=curve)
+    written = [video, picture]
+    if agent.about["training_score"] is None:
+        print("No game ended during training, so there is no curve. Give it more --minutes.")
+    else:
+        rr.plot(agent, out=curve)
+        written.insert(0, curve)
     game = rr.play(agent, max_steps=DEMO_GAME_STEPS)
     rr.explain(agent, game.observations[game.decisive_step]).save(picture)
     rr.explain_game(agent, game).save(video)
-    print(f"Wrote {curve}, {video} and {picture}")
+    shipped = rr.load("space-invaders")
+    rr.explain_game(shipped, rr.play(shipped, max_steps=DEMO_GAME_STEPS)).save(shipped_video)
+    print(f"Wrote {', '.join(map(str, written))} and, of the shipped agent, {shipped_video}")
 
 
 @app.command()
@@ -84,6 +92,24 @@ def train(
     given = {"minutes": minutes, "steps": steps, "seed": seed, "preset": preset, "observe": observe}
     agent = rr.train(task, out, **_given(given) | _named_values(settings))
     print(f"Saved in {agent.folder}")
+
+
+@app.command()
+def sweep(
+    file: Annotated[Path, Argument(help="A TOML file of tasks, settings and seeds.")],
+    out: Annotated[Path | None, Option(help="Its folder; under models/sweeps/ by default.")] = None,
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT or auto.")
+    ] = None,
+    jobs: Annotated[
+        int | None, Option(help="The most runs at once; by default all that fit.")
+    ] = None,
+) -> None:
+    """Train and compare many runs. The same command does only what is not yet done."""
+    result = rr.sweep(file, out, ray=ray, jobs=jobs)
+    print(f"{result}\nWrote results.csv, summary.csv and results.png in {result.folder}")
+    if result.failures:
+        raise typer.Exit(1)
 
 
 @app.command()
