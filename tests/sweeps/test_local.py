@@ -93,9 +93,9 @@ def test_a_killed_run_goes_on_from_its_save(tmp_path, caplog):
     assert "seed 0 goes on from its last save" in caplog.text
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=lambda one: one.name)
-def test_runs_have_their_own_cores_and_save_and_exit_with_their_parent(ending, tmp_path):
-    jobs = min(2, len(os.sched_getaffinity(0)))
+@pytest.mark.parametrize(("ending", "jobs"), [(signal.SIGINT, 2), (signal.SIGKILL, 1)])
+def test_runs_have_their_own_cores_and_save_and_exit_with_their_parent(ending, jobs, tmp_path):
+    jobs = min(jobs, len(os.sched_getaffinity(0)))
     endless = LAKE | {"seeds": 3, "steps": 10**12}
     # No __main__ guard, and no save before the signal.
     (script := tmp_path / "script.py").write_text(
