@@ -8,7 +8,6 @@ import argparse
 import statistics
 import time
 from contextlib import closing
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +17,7 @@ import numpy as np
 import stable_retro
 
 import retrorise as rr
-from retrorise.agents.agent import Agent
+from retrorise.agents.foreign.live import live_agent
 from retrorise.tasks.games import RESET
 from retrorise.tasks.retro import NAMED, find
 from retrorise.tasks.retro.console import FRAMES_TO_BOOT
@@ -120,19 +119,13 @@ def speed():
             print(f"{task.name:20}{workers:8}{rates}  {same}", flush=True)
 
 
-@dataclass(kw_only=True)
-class Holding(Agent):
-    action: int
-
-    def _q_values(self, batch):
-        return np.eye(self.layout.actions, dtype=np.float32)[[self.action] * len(batch)]
+def holding(task, action):
+    q_values = np.eye(len(task.buttons))[action]
+    return live_agent(lambda batch: np.tile(q_values, (len(batch), 1)), task.layout(), task, {})
 
 
 def mindless_scores(task):
-    holders = {
-        f"holding {name}": Holding(layout=task.layout(), task=task, action=action)
-        for action, name in enumerate(task.buttons)
-    }
+    holders = {f"holding {name}": holding(task, at) for at, name in enumerate(task.buttons)}
     scores = {name: rr.evaluate(agent, EPISODES, seed=1).mean for name, agent in holders.items()}
     return scores | {"random": rr.evaluate(holders["holding NOOP"], EPISODES, 1, epsilon=1).mean}
 

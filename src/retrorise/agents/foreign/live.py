@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from retrorise.agents.agent import Agent, NetworkAgent
 from retrorise.agents.foreign.saved import plain_layout
 from retrorise.errors import RetroriseError
+from retrorise.tasks.conventions.task import likely_channel_axis
 from retrorise.tasks.layout import Layout
 from retrorise.tasks.task import Task
 
@@ -74,7 +75,7 @@ class Unshaped(Agent):
 
 def shaped(source: Callable[..., Any], shape: tuple[int, ...], about: dict[str, Any]) -> Agent:
     """An agent with no game, for observations of this shape."""
-    axis = -1 if len(shape) == 3 and shape[2] < shape[0] else 0
+    axis = likely_channel_axis(shape)
     actions = count_actions(source, shape, f"observations of shape {shape}")
     return live_agent(source, plain_layout(shape, actions, channel_axis=axis), None, about)
 

@@ -12,7 +12,7 @@ from retrorise.tasks.conventions.machines import AtariMachine, Machine, RetroMac
 from retrorise.tasks.conventions.task import ForeignTask, phrases
 from retrorise.tasks.games import Games
 from retrorise.tasks.retro import RetroTask
-from retrorise.tasks.retro.console import EmulatorBusy, can_share
+from retrorise.tasks.retro.console import EmulatorBusy
 from retrorise.tasks.workers import WorkerGames
 
 Frames = Annotated[int, Field(gt=0, le=600)]
@@ -26,9 +26,7 @@ class ForeignConsole(ForeignTask):
     sticky: float = Field(0.0, ge=0, le=1)
     noops: int = Field(0, ge=0, le=3600)  # the most frames that pass before the first step
     fire: bool = False  # open with FIRE and then the next action, which some games wait for
-    restart_on_life_loss: bool = (
-        False  # with the opening moves and a fresh stack; the score goes on
-    )
+    restart_on_life_loss: bool = False  # the opening moves and a fresh stack, but not a new score
     frame_cap: PositiveInt = 108_000
 
     slow: ClassVar[bool] = True
@@ -91,8 +89,7 @@ class ForeignRetro(ForeignConsole):
         try:
             return super().games(seeds)
         except EmulatorBusy:
-            alone = not can_share(self.game.locate(), self.game.scenario)
-            return WorkerGames(self, seeds, len(seeds) if alone else 1)
+            return WorkerGames(self, seeds, self.game.processes_for(len(seeds)))
 
     def rules(self) -> list[str]:
         repeats = not (self.sticky or self.noops) and self.frame_skip[0] == self.frame_skip[1]

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from retrorise.errors import RetroriseError
 from retrorise.tasks import cartpole_drawing
 from retrorise.tasks.cartpole import CartPoleTask
-from retrorise.tasks.conventions.task import ForeignTask
+from retrorise.tasks.conventions.task import ForeignTask, likely_channel_axis
 from retrorise.tasks.gym import FrameEnv, GymTask
 from retrorise.tasks.layout import Layout
 
@@ -61,7 +61,7 @@ class Untouched(FrameEnv):
         update: dict[str, Any] = {"frame_shape": shape, "stack": 1}
         update["dtype"] = "uint8" if of_bytes else "float32"
         if len(shape) > 1:
-            axis = -1 if len(shape) == 3 and shape[2] < shape[0] else 0
+            axis = likely_channel_axis(shape)
             update |= {"kind": "screen", "channel_axis": axis, "low": (), "high": ()}
         elif of_bytes:
             update["kind"] = "ram"

@@ -46,6 +46,11 @@ class ForeignTask(Task):
         )
 
 
+def likely_channel_axis(shape: tuple[int, ...]) -> int:
+    """A picture has fewer channels than rows."""
+    return -1 if len(shape) == 3 and shape[2] < shape[0] else 0
+
+
 def phrases(*candidates: object) -> list[str]:
     return [phrase for phrase in candidates if isinstance(phrase, str)]
 

@@ -120,8 +120,10 @@ class RetroTask(Task):
         try:
             return EnvGames(self.settled().make_env, seeds)
         except EmulatorBusy:
-            processes = 1 if can_share(self.locate(), self.scenario) else len(seeds)
-            return WorkerGames(self, seeds, processes)
+            return WorkerGames(self, seeds, self.processes_for(len(seeds)))
+
+    def processes_for(self, games: int) -> int:
+        return 1 if can_share(self.locate(), self.scenario) else games
 
     def suggested_settings(self) -> dict[str, Any]:
         return {} if can_share(self.locate(), self.scenario) else {"envs": GAMES_IN_PROCESSES}
