@@ -3,8 +3,9 @@
     python benchmarks/scaling.py
     python benchmarks/scaling.py plot long_game --scale 0.2
 
-Each case and size has a process of its own. A command is timed whole, and a Python call without
-the package's import. Memory is the peak of the largest process, up to the end of that row.
+Each case and size has a process of its own. A command is measured whole. A Python call leaves out
+the package's import, and the pages of libraries that only the import touches. Memory is the peak
+of the largest process, from the start of the case to the end of that row.
 """
 
 import argparse
