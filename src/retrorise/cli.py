@@ -84,7 +84,7 @@ def train(
     minutes: Annotated[float | None, Option(help="The run's total budget, in time.")] = None,
     steps: Annotated[int | None, Option(help="The run's total budget, in steps.")] = None,
     seed: Annotated[int | None, Option(help="0 for a new run.")] = None,
-    preset: Annotated[str | None, Option(help="default or classic.")] = None,
+    preset: Annotated[str | None, Option(help="default, classic, or large for a GPU.")] = None,
     observe: Annotated[str | None, Option(help="screen or ram, for a console's game.")] = None,
     settings: Settings = None,
 ) -> None:

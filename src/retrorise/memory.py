@@ -20,9 +20,11 @@ def available_bytes() -> int:
     return max(0, min([psutil.virtual_memory().available, *room]))
 
 
-def require_memory(needed: int, what: str, advice: str) -> None:
-    if needed > (available := available_bytes()):
+def require_memory(needed: int, what: str, advice: str, on_gpu: int | None = None) -> None:
+    """`on_gpu` is the GPU's free memory, for something that will be kept there."""
+    available, kind = (available_bytes(), "memory") if on_gpu is None else (on_gpu, "GPU memory")
+    if needed > available:
         raise RetroriseError(
-            f"{what} needs {needed / 1e9:,.2f} GB of memory, "
+            f"{what} needs {needed / 1e9:,.2f} GB of {kind}, "
             f"and {available / 1e9:,.2f} GB is free. {advice}"
         )

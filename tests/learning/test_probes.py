@@ -91,7 +91,7 @@ def test_training_evaluation_and_play_see_the_same(task, monkeypatch):
     monkeypatch.setattr("retrorise.learning.run.game_seeds", lambda *_: [5])
     monkeypatch.setattr("retrorise.rollout.playing.game_seeds", lambda *_: [5])
     run = new_run(task, 60, envs=1, epsilon_start=0, epsilon_end=0, precision="float32")
-    in_training = [run.learner.replay.newest()[0].copy() for _ in run.train()]
+    in_training = [run.learner.replay.newest()[0].numpy() for _ in run.train()]
     agent = run.agent()
     game = rr.play(agent, max_steps=60)
     np.testing.assert_array_equal(game.observations, in_training[: len(game)])

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -28,7 +29,7 @@ def fill(replay, games, rows, shape, luck):
             playing[game]["steps"].append((orders[game], rewards[game], terminal[game]))
             if luck.random() < 0.2:
                 playing[game] = None
-        replay.add(orders, rewards, terminal, frames)
+        replay.add(orders, rewards, terminal, torch.from_numpy(frames))
     return episodes
 
 
@@ -67,17 +68,17 @@ def naive_transitions(episodes, stack, n_step, first_row):
 )
 def test_replay_agrees_with_a_naive_list(games, size, rows, stack, n_step, shape, seed):
     luck = np.random.default_rng(seed)
-    replay = Replay(size, games, np.zeros(shape, np.float32), stack)
+    replay = Replay(size, games, torch.zeros(shape), stack)
     episodes = fill(replay, games, rows, shape, luck)
     overwritten = rows - len(replay.frames)
     first_row = overwritten + stack - 1 if overwritten > 0 else 0
     expected = naive_transitions(episodes, stack, n_step, first_row)
 
-    restored = Replay(size, games, np.zeros(shape, np.float32), stack)
+    restored = Replay(size, games, torch.zeros(shape), stack)
     restored.restore(replay.state())
     seen = set()
     for observation, action, total, discount, after in zip(
-        *restored.sample(700, n_step, DISCOUNT, luck), strict=True
+        *map(torch.Tensor.numpy, restored.sample(700, n_step, DISCOUNT, luck)), strict=True
     ):
         assert observation.shape == (stack * shape[0], *shape[1:])
         numbers, later = (x.reshape(stack, -1)[:, -1].tolist() for x in (observation, after))
@@ -89,6 +90,6 @@ def test_replay_agrees_with_a_naive_list(games, size, rows, stack, n_step, shape
 
 
 def test_an_atari_step_takes_about_seven_kilobytes():
-    replay = Replay(100_000, 64, np.zeros((1, 84, 84), np.uint8), stack=4)
-    stored = sum(value.nbytes for value in vars(replay).values() if isinstance(value, np.ndarray))
+    replay = Replay(100_000, 64, torch.zeros((1, 84, 84), dtype=torch.uint8), stack=4)
+    stored = sum(value.nbytes for value in vars(replay).values() if hasattr(value, "nbytes"))
     assert stored / 100_000 == pytest.approx(7_100, rel=0.01)

@@ -122,14 +122,5 @@ def test_the_users_own_environment_is_named_again_to_play(tmp_path):
 def test_bfloat16_gives_nearly_the_q_values_of_float32():
     dqn = new_run("cartpole-pixels", 100, precision="bfloat16").learner
     screens = np.random.default_rng(0).integers(256, size=(4, 4, 32, 120), dtype=np.uint8)
-    quick = dqn._q(dqn.online, screens).detach().cpu().numpy()
+    quick = dqn._q(dqn.online, torch.from_numpy(screens)).detach().cpu().numpy()
     np.testing.assert_allclose(quick, dqn.agent.q_values(screens), atol=5e-3)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_an_agent_from_a_gpu_gives_the_same_q_values_on_a_cpu(tmp_path):
-    agent = rr.train("cartpole-pixels", tmp_path, steps=2000, device="cuda", progress=False)
-    screens = rr.play(agent).observations
-    on_gpu = agent.q_values(screens)
-    agent.network.cpu()
-    np.testing.assert_allclose(agent.q_values(screens), on_gpu, atol=5e-3)

@@ -114,7 +114,7 @@ def test_paths_with_spaces_accents_and_a_tilde(tmp_path, monkeypatch):
     rr.train("frozen-lake", "~/mes modèles/lac gelé", steps=500, progress=False)
     rr.plot("~/mes modèles/lac gelé", out="~/courbe é.PNG")
     rr.play("~/mes modèles/lac gelé", max_steps=3).save("~/-partie: 100%d.mp4")
-    assert {p.name for p in tmp_path.iterdir()} == {
+    assert {p.name for p in tmp_path.glob("[!.]*")} == {
         "mes modèles",
         "courbe é.PNG",
         "-partie: 100%d.mp4",

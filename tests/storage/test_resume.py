@@ -36,14 +36,15 @@ def every_step_reported(monkeypatch):
     monkeypatch.setattr(training, "SECONDS_PER_REPORT", 0)
 
 
+@pytest.mark.parametrize("optimiser", ["adam", "soap"])
 @pytest.mark.parametrize("task", ["cartpole", "cartpole-pixels"])
-def test_a_restored_learner_goes_on_exactly(task, tmp_path):
-    run = finished_run(task, 600, **SMALL)
+def test_a_restored_learner_goes_on_exactly(task, optimiser, tmp_path):
+    run = finished_run(task, 600, optimiser=optimiser, **SMALL)
     (tmp_path / "save").write_bytes(pack(run.state(run.agent())))
     restored = Run(run.plan, unpack(tmp_path / "save"))
     assert (restored.counters, restored.epsilon) == (run.counters, run.epsilon)
     for one in (run, restored):
-        one.learner.optimiser.param_groups[0]["lr"] = 1e-3
+        one.learner.optimiser.rate = 1e-3
         one.learner.samples_owed += 3 * 32
         one.learner.practise()
     mine, theirs = run.learner.state(), restored.learner.state()

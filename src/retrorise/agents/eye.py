@@ -7,37 +7,47 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from retrorise.agents.architecture import Architecture
 from retrorise.errors import RetroriseError
 from retrorise.tasks.layout import Layout
 
-MOTION_GAIN = 4  # frame differences are faint beside the frame itself
+GAIN = 4  # changes between frames are faint, and so are a few sprites on black
 
 
 class Eye(nn.Module):
     """Convolutions, flattened; and beside all but the first, lanes along the columns and rows."""
 
-    def __init__(
-        self,
-        layout: Layout,
-        convolutions: tuple[tuple[int, int, int], ...],
-        lanes: int,
-        differences: bool,
-    ) -> None:
+    def __init__(self, layout: Layout, architecture: Architecture) -> None:
         super().__init__()
-        if not convolutions:
+        if not architecture.convolutions:
             raise RetroriseError("convolutions needs at least one (filters, kernel, stride).")
-        self.lag = layout.frame_shape[0] if differences else 0
+        self.on_white = architecture.differences
+        self.lag = layout.frame_shape[0] if self.on_white or architecture.motion else 0
         self.convolutions, self.lanes = nn.ModuleList(), nn.ModuleList()
+        self.finishes = nn.ModuleList()  # what follows each convolution
         channels, *sides = layout.observation_shape
-        for filters, kernel, stride in convolutions:
+        for filters, kernel, stride in architecture.convolutions:
             # Odd kernels keep the map's size, and so do any that would not otherwise fit.
             padding = kernel // 2 if kernel % 2 or kernel > min(sides) else 0
             self.convolutions.append(nn.Conv2d(channels, filters, kernel, stride, padding))
+            self.finishes.append(_finish(filters, architecture.residual_blocks))
             channels = filters
             sides = [(side + 2 * padding - kernel) // stride + 1 for side in sides]
-            if lanes and not self.lanes:
-                self.lanes.extend(Lanes(channels * side, lanes) for side in sides)
-        self.features = channels * math.prod(sides) + 2 * lanes * len(self.lanes)
+            if architecture.residual_blocks:
+                sides = [math.ceil(side / 2) for side in sides]
+            if architecture.lanes and not self.lanes:
+                self.lanes.extend(Lanes(channels * side, architecture.lanes) for side in sides)
+        self.features = channels * math.prod(sides) + 2 * architecture.lanes * len(self.lanes)
+        if architecture.motion:
+            self._start_strong()
+
+    @torch.no_grad()
+    def _start_strong(self) -> None:
+        """With PyTorch's first weights, the biases would drown a screen that is mostly black."""
+        for layer in [*self.convolutions, *self.lanes.modules()]:
+            if isinstance(layer, nn.Conv2d | nn.Linear):
+                layer.weight *= 2
+                layer.get_parameter("bias").zero_()
 
     @property
     def first_layer(self) -> nn.Conv2d:
@@ -46,13 +56,18 @@ class Eye(nn.Module):
     def pixel_weights(self) -> Tensor:
         """Scaling and differencing are linear, so a few weights take them in the pixels' place."""
         weights = self.first_layer.weight / 255
-        return -_reading_changes(weights, self.lag) if self.lag else weights
+        if not self.lag:
+            return weights
+        changes, last = GAIN * weights[:, : -self.lag], weights[:, -self.lag :]
+        return -_for_frames(changes, last) if self.on_white else _for_frames(changes, GAIN * last)
 
     def forward(self, screens: Tensor) -> Tensor:
         return self.rest(self.first(screens))
 
     def first(self, screens: Tensor) -> Tensor:
-        if self.lag:  # white becomes 0, which bfloat16's rounded weights cannot turn into noise
+        if (
+            self.on_white
+        ):  # white becomes 0, which bfloat16's rounded weights cannot turn into noise
             screens = screens - 255
         layer = self.first_layer
         return functional.conv2d(
@@ -60,21 +75,38 @@ class Eye(nn.Module):
         )
 
     def rest(self, maps: Tensor) -> Tensor:
-        maps = maps.relu_()
+        maps = self.finishes[0](maps)
         rows = maps.permute(0, 2, 3, 1)  # the order in which channels-last maps already lie
         views = (rows.transpose(1, 2), rows)
         features = [lanes(view) for lanes, view in zip(self.lanes, views, strict=False)]
-        for convolution in list(self.convolutions)[1:]:
-            maps = convolution(maps).relu_()
+        for convolution, finish in list(zip(self.convolutions, self.finishes, strict=True))[1:]:
+            maps = finish(convolution(maps))
         return torch.cat([maps.permute(0, 2, 3, 1).flatten(1), *features], dim=1)
 
 
-def _reading_changes(weights: Tensor, lag: int) -> Tensor:
-    """Weights for a stack's changes and then its last frame, as weights for its frames."""
-    changes, last = MOTION_GAIN * weights[:, :-lag], weights[:, -lag:]
+def _for_frames(changes: Tensor, last: Tensor) -> Tensor:
+    """Weights for a stack's changes and for its last frame, as weights for its frames."""
     nothing = torch.zeros_like(last)
     folded = torch.cat([nothing, changes], dim=1) + torch.cat([-changes, last], dim=1)
     return folded.contiguous(memory_format=torch.channels_last)
+
+
+def _finish(channels: int, blocks: int) -> nn.Module:
+    """With residual blocks, a convolution becomes a stage of Impala (Espeholt et al., 2018)."""
+    if not blocks:
+        return nn.ReLU(inplace=True)
+    residuals = (Residual(channels) for _ in range(blocks))
+    return nn.Sequential(nn.MaxPool2d(3, 2, padding=1), *residuals, nn.ReLU())
+
+
+class Residual(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.inner = nn.Conv2d(channels, channels, 3, padding=1)
+        self.outer = nn.Conv2d(channels, channels, 3, padding=1)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return maps + self.outer(self.inner(maps.relu()).relu_())
 
 
 class Lanes(nn.Module):

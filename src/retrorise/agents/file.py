@@ -11,8 +11,9 @@ from pydantic import ValidationError
 from torch import nn
 
 from retrorise.agents.agent import Agent, NetworkAgent
+from retrorise.agents.architecture import Architecture
 from retrorise.agents.archive import Archive, DamagedFile, filed_under, section, unpack
-from retrorise.agents.networks import Architecture, QNetwork
+from retrorise.agents.networks import QNetwork
 from retrorise.agents.table import Grid, TableAgent
 from retrorise.errors import invalid
 from retrorise.hardware import best_device

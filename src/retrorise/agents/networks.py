@@ -1,28 +1,13 @@
 """The Q-networks that retrorise trains. Each takes raw observations and scales them itself."""
 
-from typing import Annotated, Literal
-
 import torch
-from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 
+from retrorise.agents.architecture import Architecture
 from retrorise.agents.auto_network import auto_network
 from retrorise.agents.eye import Eye
 from retrorise.errors import RetroriseError
 from retrorise.tasks.layout import Layout
-
-Width = Annotated[int, Field(ge=1, le=4096)]
-Span = Annotated[int, Field(ge=1, le=16)]
-
-
-class Architecture(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    network: Literal["dense", "conv", "mobilenet", "auto"] = "dense"
-    convolutions: tuple[tuple[Width, Span, Span], ...] = Field((), max_length=32)
-    lanes: int = Field(0, ge=0, le=4096)  # channels that read whole columns and rows of a screen
-    hidden: tuple[Width, ...] = Field((256, 256), max_length=32)
-    differences: bool = False  # for dark shapes on white: read what changed between frames
 
 
 class QNetwork(nn.Module):
@@ -45,9 +30,7 @@ class QNetwork(nn.Module):
             width = layout.stack * self.backbone.features
             layers: list[nn.Module] = []
         elif layout.kind == "screen":
-            eye = Eye(
-                layout, architecture.convolutions, architecture.lanes, architecture.differences
-            )
+            eye = Eye(layout, architecture)
             layers, width = [eye], eye.features
         else:
             layers, width = _vector_layers(layout)

@@ -10,12 +10,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from retrorise.agents.agent import NetworkAgent
+from retrorise.agents.architecture import Architecture
 from retrorise.agents.archive import filed_under, section
 from retrorise.agents.file import set_weights, weights_of
-from retrorise.agents.networks import Architecture, QNetwork, Standardise
+from retrorise.agents.networks import QNetwork, Standardise
 from retrorise.errors import RetroriseError
 from retrorise.hardware import best_device, fast_bfloat16, keep_freed_memory
 from retrorise.learning.learner import Diverged
+from retrorise.learning.optimiser import Optimiser
 from retrorise.learning.replay import Batch, Replay
 from retrorise.learning.settings import DQNSettings
 from retrorise.memory import require_memory
@@ -52,12 +54,16 @@ class DQN:
         self.agent = NetworkAgent(layout=layout, task=task, network=network)
         self.backbone, self.online = network.backbone, network.learned
         self.target = copy.deepcopy(self.online).requires_grad_(False)
-        self.optimiser = torch.optim.Adam(self.online.parameters(), eps=1e-6, fused=True)
+        body = self.online[:-1] if settings.optimiser == "soap" else None
+        self.optimiser = Optimiser(self.online, rotated=body)
+        graphed = settings.cuda_graphs and self.device.type == "cuda"
+        self.loss = torch.compile(self._loss, mode="reduce-overhead") if graphed else self._loss
 
         like = self._to_store(np.zeros((1, *layout.frame_shape), layout.dtype))[0]
         cells = settings.envs * Replay.rows_for(settings.replay_size, settings.envs, layout.stack)
         what = f"A replay of {settings.replay_size:,} steps"
-        require_memory(cells * (like.nbytes + 13), what, "Lower replay_size.")
+        free = torch.cuda.mem_get_info()[0] if self.device.type == "cuda" else None
+        require_memory(cells * (like.nbytes + 13), what, "Lower replay_size.", free)
         self.replay = Replay(settings.replay_size, settings.envs, like, layout.stack)
         self.largest_saved = (
             LARGEST_SAVED_SLOW_REPLAY if task.most_games < 16 else LARGEST_SAVED_REPLAY
@@ -81,7 +87,7 @@ class DQN:
         terminal = step.terminated | (step.life_lost & self.settings.life_is_terminal)
         self.replay.add(orders, rewards, terminal, self._to_store(step.frames))
         self.largest_reward = max(self.largest_reward, float(np.abs(rewards).max()))
-        self.optimiser.param_groups[0]["lr"] = rate
+        self.optimiser.rate = rate
 
         steps = int((orders >= 0).sum())
         if self.updates or self.gathered >= self.needed:
@@ -105,15 +111,19 @@ class DQN:
                 self._check_values()
 
     def _update(self, batch: Batch) -> None:
+        loss, values = self.loss(batch)
+        self.last_values = values.clone()  # a CUDA graph writes over its outputs
+        loss.backward()
+        self.optimiser.step(self.updates)
+
+    def _loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """The loss, and the Q-values of the actions that were taken."""
         with torch.no_grad():
             future = self._q(self.target, batch.next_observations).amax(1)
-            targets = self._tensor(batch.returns) + self._tensor(batch.discounts) * future
+            targets = batch.returns + batch.discounts * future
         q_values = self._q(self.online, batch.observations)
-        chosen = q_values.gather(1, self._tensor(batch.actions)[:, None])[:, 0]
-        LOSSES[self.settings.loss](chosen, targets).backward()
-        self.optimiser.step()
-        self.optimiser.zero_grad()
-        self.last_values = chosen.detach()
+        chosen = q_values.gather(1, batch.actions[:, None])[:, 0]
+        return LOSSES[self.settings.loss](chosen, targets), chosen.detach()
 
     def _sync_target(self) -> None:
         self.target.load_state_dict(self.online.state_dict())
@@ -121,7 +131,7 @@ class DQN:
     def _fit_input_scale(self) -> None:
         if isinstance(scale := self.online[0], Standardise):
             states = self.replay.sample(1024, 1, 0, self.luck).observations
-            scale.fit(self._tensor(states).float())
+            scale.fit(states.float())
             self._sync_target()
 
     def _check_values(self) -> None:
@@ -131,22 +141,17 @@ class DQN:
         if not peak <= 1000 * horizon * max(self.largest_reward, 1):
             raise Diverged(f"The loss diverged: a Q-value reached {peak:.3g}.")
 
-    def _q(self, network: torch.nn.Module, observations: np.ndarray) -> Tensor:
-        inputs = self._tensor(observations)
+    def _q(self, network: torch.nn.Module, inputs: Tensor) -> Tensor:
         # bfloat16 holds every byte exactly; other inputs keep their digits until they are scaled.
         inputs = inputs.to(self.dtype if inputs.dtype == torch.uint8 else torch.float32)
         with torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16):
             return network(inputs).float()
 
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
-
     @torch.no_grad()
-    def _to_store(self, frames: np.ndarray) -> np.ndarray:
+    def _to_store(self, frames: np.ndarray) -> Tensor:
         """A frozen backbone always gives the same features, so it runs once for each frame."""
-        if self.backbone is None:
-            return frames
-        return self.backbone(self._tensor(frames).float()).half().cpu().numpy()
+        sent = torch.from_numpy(frames).to(self.device)
+        return sent if self.backbone is None else self.backbone(sent.float()).half()
 
     def state(self) -> dict[str, np.ndarray]:
         online = weights_of(self.online)
@@ -155,8 +160,7 @@ class DQN:
             raise Diverged("The loss diverged: the network's weights are no longer finite.")
         state = {name: np.array(getattr(self, name)) for name in COUNTERS}
         state |= filed_under("online", online) | filed_under("target", weights_of(self.target))
-        for index, moments in self.optimiser.state_dict()["state"].items():
-            state |= {f"adam/{index}/{name}": m.cpu().numpy() for name, m in moments.items()}
+        state |= self.optimiser.state()
         if self.replay.frames[: self.replay.rows_held].nbytes <= self.largest_saved:
             state |= filed_under("replay", self.replay.state())
         return state
@@ -166,14 +170,7 @@ class DQN:
             setattr(self, name, state[name].item())
         set_weights(self.online, section(state, "online"))
         set_weights(self.target, section(state, "target"))
-        for index, weights in enumerate(self.online.parameters()):
-            # Fused Adam needs each moment laid out in memory exactly as its weights are.
-            self.optimiser.state[weights] = {
-                name: self._tensor(moment)
-                if name == "step"
-                else torch.empty_like(weights).copy_(self._tensor(moment))
-                for name, moment in section(state, f"adam/{index}").items()
-            }
+        self.optimiser.restore(state)
         if replay := section(state, "replay"):
             self.replay.restore(replay)
         else:

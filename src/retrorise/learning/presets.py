@@ -1,8 +1,8 @@
-"""Settings that learn: by kind of observation, and the `classic` set-up for comparison."""
+"""Settings that learn: by kind of observation, `large` for a GPU, and `classic` to compare."""
 
 from typing import Any
 
-from retrorise.errors import unknown
+from retrorise.errors import RetroriseError, unknown
 from retrorise.tasks.atari import AtariTask
 from retrorise.tasks.cartpole import CartPoleTask
 from retrorise.tasks.catalogue import with_fields
@@ -11,7 +11,7 @@ from retrorise.tasks.retro import RetroTask
 from retrorise.tasks.task import Task
 
 Values = dict[str, Any]
-PRESETS = ("default", "classic")
+PRESETS = ("default", "classic", "large")
 
 # "steps" is the budget when the user gives none.
 BY_KIND: dict[Kind, Values] = {
@@ -76,6 +76,19 @@ BY_NAME: dict[str, Values] = {
     },
 }
 
+# The network of Impala (Espeholt et al., 2018), with far more replay than a CPU has time for.
+LARGE: Values = {
+    "network": "conv",
+    "convolutions": ((16, 3, 1), (32, 3, 1), (32, 3, 1)),
+    "residual_blocks": 2,
+    "lanes": 0,
+    "hidden": (512,),
+    "batch_size": 256,
+    "samples_per_step": 8,
+    "learning_rate": 5e-4,
+    "cuda_graphs": True,
+}
+
 # The set-up of Arranz Lobo, Llorca Ron and Ortega Salvador (2022), on Tensorforce 0.6.5.
 CLASSIC: Values = {"envs": 1, "final_rate_share": 1, "validation_games": 0}
 CLASSIC_LAKE: Values = {"epsilon_start": 0.7, "epsilon_end": 0, "exploration_share": 1}
@@ -96,6 +109,7 @@ CLASSIC_DQN: Values = {
     "learning_rate": 1e-3,
     "discount": 0.99,
     "n_step": 1,
+    "optimiser": "adam",
     "loss": "squared",
     "warmup_steps": 32,  # none, beyond the first batch
     "target_interval": 1,
@@ -110,7 +124,7 @@ def preset_task(preset: str, task: Task) -> Task:
     """The task with the preset's preprocessing. The rules of play stay, so that scores compare."""
     if preset not in PRESETS:
         raise unknown("preset", preset, PRESETS)
-    if preset == "default" or getattr(task, "observe", None) != "screen":
+    if preset != "classic" or getattr(task, "observe", None) != "screen":
         return task
     fields: dict[type, Values] = {
         CartPoleTask: {"view": "cart", "stack": 2},
@@ -133,6 +147,10 @@ def preset_values(preset: str, task: Task, kind: Kind, learner: str | None) -> V
     values = values | {"envs": min(values.get("envs", 32), task.most_games)}
     if preset == "default":
         return values
+    if preset == "large":
+        if kind != "screen":
+            raise RetroriseError(f"The large preset is for screens, and {task.name} has none.")
+        return values | LARGE
     if tabular:
         return values | CLASSIC | (CLASSIC_LAKE if kind == "discrete" else CLASSIC_CARTPOLE_TABLE)
     epsilon = 0.05 if isinstance(task, RetroTask) or task.name == "cartpole-pixels" else 0

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from retrorise.agents.agent import Agent
+from retrorise.agents.agent import Agent, NetworkAgent
 from retrorise.agents.archive import Archive, filed_under, section
 from retrorise.agents.file import to_archive
 from retrorise.errors import RetroriseError
@@ -70,23 +70,26 @@ class Run:
     def train(self) -> Generator[None, None, None]:
         """Play and learn until the budget is spent. Yields whenever the state is fit to save."""
         counters, envs = self.counters, self.settings.envs
-        began = time.monotonic() - counters.seconds
         seeds = game_seeds(Purpose.TRAINING, self.plan.seed, envs, counters.legs)
         counters.legs, counters.finished = counters.legs + 1, False
         tally = np.zeros((envs, 3))  # each game's score, length and starting time
-        orders = np.full(envs, RESET)
         workers, threads = self._share_cores()
         with open_games(self.plan.task, seeds, workers) as games, at_most_threads(threads):
-            while self.spent < 1:
-                games.send(orders)
-                self.learner.practise()
-                step = games.receive()
+            orders = np.full(envs, RESET)
+            step = games.step(orders)
+            began = time.monotonic() - counters.seconds  # opening the games is not training
+            while True:
                 self._refuse_nan(step)
                 self.learner.observe(orders, step, self.learning_rate)
                 counters.seconds = time.monotonic() - began
                 self._count(orders, step, tally)
                 yield
+                if self.spent >= 1:
+                    return
                 orders = self._orders(step.ended)
+                games.send(orders)
+                self.learner.practise()
+                step = games.receive()
 
     def _orders(self, ended: np.ndarray) -> np.ndarray:
         actions = explore(self.learner.greedy(), self.epsilon, self.plan.layout.actions, self.luck)
@@ -118,11 +121,12 @@ class Run:
 
     def _share_cores(self) -> tuple[int, int]:
         """How many emulator processes, and how many threads for the network."""
-        workers = 0
-        if self.plan.task.slow:
-            workers = (
-                max(1, cores() // 2) if self.settings.workers is None else self.settings.workers
-            )
+        agent, workers = self.learner.agent, self.settings.workers
+        on_gpu = isinstance(agent, NetworkAgent) and agent.device.type != "cpu"
+        if not self.plan.task.slow:
+            workers = 0
+        elif workers is None:
+            workers = cores() - 1 if on_gpu else cores() // 2
         large_network = self.plan.layout.kind in ("screen", "ram")
         return workers, cores() - min(workers, self.settings.envs) if large_network else 1
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from retrorise.agents.networks import Architecture
+from retrorise.agents.architecture import Architecture
 from retrorise.agents.table import Grid
 from retrorise.errors import invalid, unknown
 
@@ -15,6 +15,7 @@ Count = Annotated[int, Field(ge=1)]
 # A resumed run may change these. The others shape what it has already learned or stored.
 CHANGEABLE = {
     "batch_size",
+    "cuda_graphs",
     "device",
     "epsilon_end",
     "final_rate_share",
@@ -60,6 +61,8 @@ class TableSettings(Grid, Settings):
 
 
 class DQNSettings(Architecture, Settings):
+    """Saved runs lack the fields that came after them, so a default must never change."""
+
     learner: Literal["dqn"] = "dqn"
     batch_size: int = Field(128, ge=1, le=65_536)
     samples_per_step: Positive = 4  # replayed for each step played
@@ -67,12 +70,14 @@ class DQNSettings(Architecture, Settings):
     target_interval: Count = 50  # updates between copies to the target network
     replay_size: Count = 100_000
     warmup_steps: Count = 1_000
+    optimiser: Literal["adam", "soap"] = "adam"
     loss: Literal["huber", "squared"] = "huber"
     reward_scale: Positive = 0.1
     reward_root: bool = False  # take the square root after scaling, which evens out large prizes
     life_is_terminal: bool = False
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    cuda_graphs: bool = False  # on a GPU, compile the loss and replay it as a graph
 
     @model_validator(mode="after")
     def _replay_holds_every_game(self) -> Self:

@@ -51,7 +51,7 @@ class AtariTask(Task):
     def layout(self) -> Layout:
         actions = tuple(action.name for action in self.make_env().actions)
         if self.observe == "ram":
-            names = byte_names(RAM_BYTES, KNOWN_BYTES.get(self.rom, {}))
+            names = byte_names(range(RAM_BYTES), KNOWN_BYTES.get(self.rom, {}))
             return Layout(
                 kind="ram",
                 frame_shape=(RAM_BYTES,),

@@ -1,5 +1,6 @@
 """What an agent sees and what it can do."""
 
+from collections.abc import Iterable
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
@@ -50,6 +51,6 @@ class Layout(BaseModel):
         return [at for at in features if not self.low or self.low[at] != self.high[at]]
 
 
-def byte_names(size: int, known: dict[int, str]) -> tuple[str, ...]:
+def byte_names(addresses: Iterable[int], known: dict[int, str]) -> tuple[str, ...]:
     """A name for each byte of RAM: its address, and its meaning where that is known."""
-    return tuple(f"{at}: {known[at]}" if at in known else f"byte {at}" for at in range(size))
+    return tuple(f"{at}: {known[at]}" if at in known else f"byte {at}" for at in addresses)

@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt, field_validator
 
 from retrorise.paths import user_path
 from retrorise.tasks.games import EnvGames, Games
-from retrorise.tasks.layout import Layout
+from retrorise.tasks.layout import Layout, byte_names
 from retrorise.tasks.retro import memory
 from retrorise.tasks.retro.buttons import button_masks, default_actions
 from retrorise.tasks.retro.console import Console, EmulatorBusy, can_share
@@ -105,9 +105,7 @@ class RetroTask(Task):
             frame_shape=(len(addresses),),
             dtype="uint8",
             action_names=task.buttons,
-            feature_names=tuple(
-                f"{at}: {known[at]}" if at in known else f"byte {at}" for at in addresses
-            ),
+            feature_names=byte_names(addresses, known),
             low=(0,) * len(addresses),
             high=tuple(255 if at in known else others for at in addresses),
         )
