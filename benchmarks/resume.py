@@ -1,6 +1,6 @@
 """Does a Space Invaders run that is killed twice end as well as an unbroken one, in flat memory?
 
-    python benchmarks/resume.py --steps=600000 --set=replay_size=150000
+    python benchmarks/resume.py --minutes=10
 
 Other options go to `retrorise train`.
 """
@@ -16,12 +16,12 @@ import psutil
 
 import retrorise as rr
 
-GAMES = 50
-KILLED_AFTER = (2, 5)  # snapshots, of which a run has 7
+GAMES = 100
+KILLED_AFTER = (2, 4)  # snapshots, of which a run has 7
 
 
 def train(folder: Path, options: list[str], kill_after: int | None = None) -> list[float]:
-    """Run the real command. Return its megabytes, each second, from 3/8 to 7/8 of the budget."""
+    """Run the real command. Return its megabytes, each second, from 6/8 of the budget on."""
     command = [sys.executable, "-m", "retrorise", "train", "space-invaders", "--out", folder]
     megabytes = []
     with subprocess.Popen([*command, *options], stdout=subprocess.DEVNULL) as run:
@@ -31,26 +31,31 @@ def train(folder: Path, options: list[str], kill_after: int | None = None) -> li
                 time.sleep(3)  # so that the kill loses work that was not saved
                 run.kill()
                 return megabytes
-            if 3 <= snapshots < 7:
+            if snapshots >= 6:
                 megabytes.append(psutil.Process(run.pid).memory_info().rss / 1e6)
             time.sleep(1)
     assert run.returncode == 0
     return megabytes
 
 
+def report(name: str, run: Path) -> None:
+    agent = rr.load(run)
+    print(f"{name}, {agent.about['steps']:,} steps: {rr.evaluate(agent, GAMES, seed=1)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--unbroken", help="an agent that was trained with the same options")
+    parser.add_argument("--unbroken", type=Path, help="a finished run with the same options")
     arguments, options = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as scratch:
         killed, unbroken = Path(scratch, "killed"), arguments.unbroken
         for kill_after in (*KILLED_AFTER, None):
-            train(killed, options, kill_after)
-        print(f"Killed twice: {rr.evaluate(killed, GAMES, seed=1)}", flush=True)
+            megabytes = train(killed, options, kill_after)
+        print(f"Memory: {megabytes[0]:.0f} MB, and then at most {max(megabytes):.0f}")
+        report("Killed twice", killed)
         if unbroken is None:
-            megabytes = train(unbroken := Path(scratch, "unbroken"), options)
-            print(f"Memory: {megabytes[0]:.0f} MB, and then at most {max(megabytes):.0f}")
-        print(f"Unbroken: {rr.evaluate(unbroken, GAMES, seed=1)}")
+            train(unbroken := Path(scratch, "unbroken"), options)
+        report("Unbroken", unbroken)
 
 
 if __name__ == "__main__":

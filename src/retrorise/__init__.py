@@ -6,12 +6,23 @@ from typing import TYPE_CHECKING, Any
 from retrorise.errors import RetroriseError
 
 if TYPE_CHECKING:
-    from retrorise.api import audit_maps, evaluate, explain, explain_game, play, plot, sweep, train
+    from retrorise.api import (
+        audit_maps,
+        audit_snapshots,
+        evaluate,
+        explain,
+        explain_game,
+        play,
+        plot,
+        sweep,
+        train,
+    )
     from retrorise.loading import load, saved_agents
 
 __all__ = [
     "RetroriseError",
     "audit_maps",
+    "audit_snapshots",
     "evaluate",
     "explain",
     "explain_game",

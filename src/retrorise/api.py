@@ -9,11 +9,13 @@ from torch import nn
 
 from retrorise.agents.agent import Agent
 from retrorise.audit.auditor import audit
-from retrorise.audit.findings import Audit
+from retrorise.audit.findings import Audit, Growth
+from retrorise.audit.snapshots import audit_growth
 from retrorise.explanation import game as whole_game
 from retrorise.explanation.explainer import Explainer, explain_table
 from retrorise.explanation.results import ExplainedGame, Policy, Saliency
 from retrorise.learning import training
+from retrorise.learning.folder import RunFolder
 from retrorise.learning.plan import Budget, Request
 from retrorise.loading import AgentLike, load
 from retrorise.paths import PathLike, user_path
@@ -166,3 +168,13 @@ def audit_maps(
     """
     with work_bar(progress, bar_format="auditing: {desc} [{elapsed}]") as bar:
         return audit(load(agent), methods, states, games, max_steps, seed, bar.set_description_str)
+
+
+def audit_snapshots(
+    run: AgentLike, *, states: int = 16, games: int = 10, seed: int = 0, progress: bool = True
+) -> Growth:
+    """Explain the same states with a run's snapshots, and measure each stage's maps."""
+    last = load(run)
+    snapshots = RunFolder(last.folder).snapshots() if last.folder else []
+    with work_bar(progress, bar_format="explaining: {desc} [{elapsed}]") as bar:
+        return audit_growth(last, snapshots, states, games, seed, bar.set_description_str)

@@ -43,7 +43,7 @@ class Eye(nn.Module):
 
     @torch.no_grad()
     def _start_strong(self) -> None:
-        """With PyTorch's first weights, the biases would drown a screen that is mostly black."""
+        """As PyTorch starts them, the biases would drown a screen that is mostly black."""
         for layer in [*self.convolutions, *self.lanes.modules()]:
             if isinstance(layer, nn.Conv2d | nn.Linear):
                 layer.weight *= 2

@@ -1,4 +1,4 @@
-"""What an audit finds: samples of each measure, for each method and control."""
+"""What an audit finds: samples of each measure, for each method and control, or each snapshot."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -31,3 +31,25 @@ class Audit(Drawable):
         from retrorise.views.audit import audit_text
 
         return audit_text(self)
+
+
+@dataclass(repr=False, eq=False)
+class Growth(Drawable):
+    name: str
+    steps: np.ndarray  # of each stage, which is the first axis of all that follows
+    scores: np.ndarray  # of each game
+    sharpness: np.ndarray  # of each state's map
+    areas: np.ndarray  # between each state's insertion and deletion curves
+    maps: np.ndarray  # of one state, for each stage's own choice, less what may be noise
+    choices: list[str]
+    frame: np.ndarray  # of that state
+
+    def figure(self) -> "Figure":
+        from retrorise.views.growth import draw_growth
+
+        return draw_growth(self)
+
+    def __repr__(self) -> str:
+        from retrorise.views.growth import growth_text
+
+        return growth_text(self)

@@ -54,7 +54,7 @@ class Rotation:
 
 
 class Optimiser:
-    """Moves a network's weights. Matrices among `rotated` take SOAP's steps, and the rest Adam's."""
+    """Moves a network's weights: the matrices in `rotated` by SOAP, and the rest by Adam."""
 
     def __init__(self, network: nn.Module, rotated: nn.Module | None = None) -> None:
         self.rate = 0.0

@@ -38,11 +38,6 @@ BY_KIND: dict[Kind, Values] = {
 }
 CONSOLE: Values = {
     "steps": 2_000_000,
-    "envs": 64,
-    "batch_size": 96,
-    "samples_per_step": 1.5,
-    "learning_rate": 5e-4,
-    "target_interval": 200,
     "replay_size": 300_000,
     "warmup_steps": 10_000,
     "reward_scale": 1 / 15,
@@ -51,8 +46,25 @@ CONSOLE: Values = {
     "validation_games": 8,
     "validation_rivals": 1,
 }
+CONSOLE_SCREEN: Values = CONSOLE | {
+    "convolutions": ((16, 8, 4), (16, 4, 2)),
+    "motion": True,
+    "optimiser": "soap",
+    "loss": "squared",
+    "learning_rate": 2e-3,
+    "envs": 128,  # so that one update fills the time that the emulator takes for one step
+    "batch_size": 192,
+    "samples_per_step": 1.5,
+    "target_interval": 50,
+}
 # RAM's network is small, so it can replay more while the emulator plays one step.
-CONSOLE_RAM: Values = CONSOLE | {"batch_size": 256, "samples_per_step": 4}
+CONSOLE_RAM: Values = CONSOLE | {
+    "learning_rate": 5e-4,
+    "envs": 64,
+    "batch_size": 256,
+    "samples_per_step": 4,
+    "target_interval": 200,
+}
 CARTPOLE_TABLE: Values = {
     "learner": "table",
     "steps": 20_000_000,
@@ -141,7 +153,7 @@ def preset_values(preset: str, task: Task, kind: Kind, learner: str | None) -> V
         values = BY_KIND["discrete" if learner == "table" else "state"]
     tabular = values.get("learner") == "table"
     if not tabular:
-        console = CONSOLE_RAM if kind == "ram" else CONSOLE
+        console = CONSOLE_RAM if kind == "ram" else CONSOLE_SCREEN
         values = values | (console if task.console else {}) | BY_NAME.get(task.name, {})
     values = values | task.suggested_settings()
     values = values | {"envs": min(values.get("envs", 32), task.most_games)}

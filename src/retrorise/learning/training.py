@@ -35,6 +35,7 @@ class Progress(NamedTuple):
 
 
 def train(request: Request, out: Path | None, report: Callable[[Progress], None]) -> Agent:
+    fresh = None
     if out is None or not out.exists():
         fresh = Plan.new(request)  # so that a bad call is refused before it makes a folder
         out = out or _usual_folder(fresh, request)
@@ -43,7 +44,7 @@ def train(request: Request, out: Path | None, report: Callable[[Progress], None]
     folder = RunFolder(out)
     with folder.locked():
         if (saved := folder.newest_save()) is None:
-            plan = Plan.new(request)
+            plan = fresh or Plan.new(request)
             saved = _train(Run(plan), folder, report)
         else:
             plan, saved = _resume(saved, request, folder, report)

@@ -3,7 +3,6 @@
 import itertools
 import json
 import math
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self, get_origin
@@ -15,6 +14,7 @@ from retrorise.learning.settings import DQNSettings, TableSettings
 from retrorise.rollout.evaluation import MOST_EPISODES
 from retrorise.rollout.seeds import whole_number
 from retrorise.tasks.catalogue import KINDS
+from retrorise.toml_file import read_toml
 
 MOST_RUNS = 1_000
 BUDGETS = ("steps", "minutes")
@@ -97,18 +97,12 @@ class Description(BaseModel):
 
 
 def read_description(source: Path | Mapping[str, Any]) -> Description:
+    if isinstance(source, Path):
+        return read_toml(source, Description)
     try:
-        if isinstance(source, Path):
-            return Description.model_validate(tomllib.loads(source.read_text("utf-8-sig")))
         return Description.model_validate(source)
-    except OSError as error:
-        raise RetroriseError(f"Cannot read {source}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise RetroriseError(f"{source} is not UTF-8 text. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise RetroriseError(f"{source} is not valid TOML: {error}.") from error
     except ValidationError as error:
-        raise invalid(str(source) if isinstance(source, Path) else "Bad sweep", error) from None
+        raise invalid("Bad sweep", error) from None
 
 
 def refuse_repeats(where: str, items: Sequence[object]) -> None:

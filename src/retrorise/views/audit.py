@@ -29,12 +29,12 @@ def audit_text(audit: Audit) -> str:
         "Saliency per unit area (1 is the screen's average)": audit.objects,
     }
     sections = [
-        _table(title, columns) for title, columns in tables.items() if any(columns.values())
+        table_text(title, columns) for title, columns in tables.items() if any(columns.values())
     ]
     return "\n\n".join([f"Audit of {audit.name}: means ± 95% intervals", *sections])
 
 
-def _table(title: str, columns: dict[str, ByMethod]) -> str:
+def table_text(title: str, columns: dict[str, ByMethod]) -> str:
     def cell(values: np.ndarray) -> str:
         return (
             f"{values.mean():.3g} ± {round(margin(values), 3):.3g}"

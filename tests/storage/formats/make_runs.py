@@ -9,11 +9,13 @@ import retrorise as rr
 from retrorise.agents.archive import FORMAT
 
 DQN = {"envs": 1, "warmup_steps": 4, "batch_size": 4, "hidden": (8,)}
+TINY_EYE = {"convolutions": ((2, 4, 4), (2, 3, 2)), "lanes": 2}
 RUNS = {
     "frozen-lake": {"steps": 3000},
     "cartpole-table": {"steps": 500, "envs": 4, "bins": (2, 2, 4, 4)},
     "cartpole": DQN | {"steps": 100},
-    "cartpole-pixels": DQN | {"steps": 12, "convolutions": ((2, 8, 8), (2, 3, 2)), "lanes": 2},
+    "cartpole-pixels": DQN | TINY_EYE | {"steps": 12},
+    "space-invaders": DQN | TINY_EYE | {"steps": 6, "residual_blocks": 1, "size": (16, 16)},
     "space-invaders-ram": DQN | {"steps": 12, "hidden": (2,)},
 }
 

@@ -1,7 +1,6 @@
 """A game's description: the TOML file that says where to look and what to press."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self
@@ -15,14 +14,13 @@ from pydantic import (
     Field,
     NonNegativeInt,
     PositiveInt,
-    ValidationError,
     model_validator,
 )
 
-from retrorise.errors import RetroriseError, invalid, unknown
+from retrorise.errors import unknown
 from retrorise.tasks.screens import shrink
+from retrorise.toml_file import read_toml
 
-LARGEST_FILE = 2**20
 COLOUR_TOLERANCE = 64  # in each of red, green and blue
 
 # pynput's names for the keys that every system has.
@@ -213,18 +211,4 @@ class Description(Table):
 
 
 def read_description(path: Path) -> Description:
-    try:
-        with path.open("rb") as file:
-            content = file.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise RetroriseError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(content) > LARGEST_FILE:
-        raise RetroriseError(f"{path} is over 1 MB, too large to be a game's description.")
-    try:
-        return Description.model_validate(tomllib.loads(content.decode("utf-8-sig")))
-    except UnicodeDecodeError as error:
-        raise RetroriseError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise RetroriseError(f"{path} is not valid TOML: {error}.") from error
-    except ValidationError as error:
-        raise invalid(str(path), error) from error
+    return read_toml(path, Description)
