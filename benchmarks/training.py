@@ -35,7 +35,7 @@ BARS = {
     "cartpole-table": Bar(475, 60, {}, seeds=3),
     "cartpole": Bar(475, 10, {}, seeds=10),
     "cartpole-pixels": Bar(475, 120, {"minutes": 1}, seeds=3),
-    "space-invaders": Bar(550, 720, {"minutes": 10}, games=50),
+    "space-invaders": Bar(700, 720, {"minutes": 10}, seeds=3),
     "space-invaders-ram": Bar(500, 600, {"minutes": 7}, games=50),
 }
 
