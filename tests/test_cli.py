@@ -51,10 +51,10 @@ def test_the_main_job_end_to_end(retrorise, tmp_path):
 
 
 def test_the_demo_writes_a_curve_a_video_and_a_picture(retrorise, tmp_path, monkeypatch):
-    from retrorise.learning.presets import CONSOLE
+    from retrorise.learning.presets import CONSOLE_SCREEN
 
-    monkeypatch.setitem(CONSOLE, "envs", 1)
-    monkeypatch.setitem(CONSOLE, "validation_games", 0)
+    monkeypatch.setitem(CONSOLE_SCREEN, "envs", 1)
+    monkeypatch.setitem(CONSOLE_SCREEN, "validation_games", 0)
     monkeypatch.setattr("retrorise.cli.DEMO_GAME_STEPS", 5)
     assert "Mean score" in retrorise("demo --minutes 0.1")
     assert min(Image.open(f"demo/{name}.png").width for name in ("curve", "saliency")) > 500

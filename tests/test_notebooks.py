@@ -32,7 +32,7 @@ def tiny_sweep(study):
 
 retrorise.train, retrorise.sweep = tiny_train, tiny_sweep
 retrorise.audit_snapshots = lambda run: api.audit_snapshots(run, states=2, games=2)
-retrorise.evaluate = lambda agent, episodes, **rest: api.evaluate(agent, 1, max_steps=20, **rest)
+retrorise.evaluate = lambda agent, episodes, **rest: api.evaluate(agent, 1, max_steps=200, **rest)
 retrorise.play = lambda agent, **others: api.play(agent, **others | {"max_steps": 8})
 retrorise.audit_maps = lambda agent: api.audit_maps(agent, ["sarfa"], states=2, games=0)
 """

@@ -56,7 +56,7 @@ def test_runs_of_every_format_open_and_resume(run, tmp_path):
     observations = rr.play(agent, max_steps=1).observations
     np.testing.assert_allclose(agent.q_values(observations), known["first_q_values"], atol=1e-5)
     steps = agent.about["steps"] + 100
-    assert rr.train(agent.task.name, copy, steps=steps, progress=False).about["steps"] == steps
+    assert rr.train(agent.task, copy, steps=steps, progress=False).about["steps"] == steps
     assert (copy / "episodes.csv").read_text().startswith((run / "episodes.csv").read_text())
 
 
