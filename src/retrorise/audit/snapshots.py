@@ -66,7 +66,7 @@ def _judge(explainer: Explainer, observations: list[np.ndarray]) -> np.ndarray:
         saliency = (found := explainer(observation)).maps[found.action]
         curves = insertion_and_deletion(explainer.subject(observation), saliency, luck)
         judged.append((sharpness(saliency), area_between(curves)))
-    return np.transpose(judged)
+    return np.array(judged).T
 
 
 def sharpness(saliency: np.ndarray) -> float:

@@ -23,7 +23,7 @@ def growth_text(growth: Growth) -> str:
 
 def draw_growth(growth: Growth) -> Figure:
     figure = ShownFigure(12, 6.8)
-    above, below = figure.subfigures(2, height_ratios=[3, 2])
+    above, below = figure.subfigures(2, height_ratios=[3, 2], squeeze=False)[:, 0]
     paint, frame = Paint.for_frame(growth.frame), enlarged(growth.frame, 600)
     for at, axes in enumerate(above.subplots(1, len(growth.steps))):
         axes.imshow(paint.over(frame, growth.maps[at] / (np.abs(growth.maps[at]).max() or 1)))
