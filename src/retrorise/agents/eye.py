@@ -65,9 +65,8 @@ class Eye(nn.Module):
         return self.rest(self.first(screens))
 
     def first(self, screens: Tensor) -> Tensor:
-        if (
-            self.on_white
-        ):  # white becomes 0, which bfloat16's rounded weights cannot turn into noise
+        # White becomes 0, which bfloat16's rounded weights cannot turn into noise.
+        if self.on_white:
             screens = screens - 255
         layer = self.first_layer
         return functional.conv2d(
