@@ -1,15 +1,13 @@
 """One run in a process of its own. This side does without PyTorch, so a Ray actor stays light."""
 
 import contextlib
-import os
 import pickle
-import subprocess
-import sys
 import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from retrorise.children import start_child
 from retrorise.sweeps.pinning import pinned
 
 LOG = "log.txt"
@@ -35,23 +33,12 @@ class News(NamedTuple):
 
 
 class Child:
-    """It saves and exits when its input closes, so it cannot outlive its parent.
-
-    Unlike a multiprocessing child it does not import the user's script.
-    """
+    """It saves and exits when its input closes, so it cannot outlive its parent."""
 
     def __init__(self, pickled_trial: bytes, cores: int, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
-        paths = os.pathsep.join(sys.path)
         with (folder / LOG).open("ab") as log:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import main; main({cores})"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                env={**os.environ, "PYTHONPATH": paths, "OMP_NUM_THREADS": str(cores)},
-                process_group=0,  # Ctrl-C is for the parent, which asks each run to save
-            )
+            self._process = start_child(__name__, f"main({cores})", threads=cores, stderr=log)
         assert self._process.stdin and self._process.stdout
         self._orders, self._reports = self._process.stdin, self._process.stdout
         with contextlib.suppress(BrokenPipeError):  # `news` reports the death

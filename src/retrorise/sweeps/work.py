@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
+from retrorise.children import line_to_parent
 from retrorise.errors import RetroriseError
 from retrorise.learning.training import Progress, train
 from retrorise.rollout.evaluation import evaluate
@@ -22,12 +23,12 @@ SECONDS_TO_SAVE = 60
 
 
 def serve() -> None:
-    reports = os.fdopen(os.dup(1), "wb", buffering=0)
-    os.dup2(2, 1)  # whatever an emulator prints must stay out of the reports
+    reports = line_to_parent()
 
     def tell(news: News) -> None:
         with contextlib.suppress(BrokenPipeError):
-            reports.write(pickle.dumps(news))
+            pickle.dump(news, reports)
+            reports.flush()
 
     pickled_trial, folder = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_stop_with_input, daemon=True).start()

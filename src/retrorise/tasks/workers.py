@@ -1,7 +1,6 @@
 """Games in other processes, so that emulators run while the network learns."""
 
 import contextlib
-import os
 import pickle
 import signal
 import subprocess
@@ -12,11 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from retrorise.children import line_to_parent, start_child
 from retrorise.errors import RetroriseError
 from retrorise.tasks.games import Games, Step
 from retrorise.tasks.task import Task
 
 SECONDS_TO_EXIT = 10
+PIPE_BYTES = 2**20  # a whole step's frames, so that a worker need not wait to hand them over
 
 
 def open_games(task: Task, seeds: Sequence[int], workers: int) -> Games:
@@ -29,20 +30,11 @@ def open_games(task: Task, seeds: Sequence[int], workers: int) -> Games:
 class Worker:
     """A child that answers calls on a batch of games, and exits when its input closes.
 
-    So it cannot outlive its parent, however that dies. Unlike a multiprocessing child it does not
-    import the user's script, and starts without PyTorch.
+    So it cannot outlive its parent, however that dies. It starts without PyTorch.
     """
 
     def __init__(self) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", f"from {__name__} import serve; serve()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
-            pipesize=2
-            ** 20,  # holds a whole step's frames, so the child need not wait to hand them over
-            process_group=0,  # Ctrl-C is for the parent, which saves first
-        )
+        self._process = start_child(__name__, "serve()", threads=1, pipesize=PIPE_BYTES)
         assert self._process.stdin and self._process.stdout
         self._calls, self._answers = self._process.stdin, self._process.stdout
 
@@ -105,8 +97,7 @@ def serve() -> None:
     """The worker's side: open the games, then answer calls until the parent goes."""
     # A scheduler sends SIGTERM to the whole job, and the parent needs its games until it has saved.
     signal.signal(signal.SIGTERM, lambda *_: None)
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever an emulator prints must stay out of the answers
+    answers = line_to_parent()
 
     def answer(value: object) -> None:
         pickle.dump(value, answers, pickle.HIGHEST_PROTOCOL)
