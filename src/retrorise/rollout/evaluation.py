@@ -36,10 +36,11 @@ class Evaluation:
         return self.mean - margin(self.scores), self.mean + margin(self.scores)
 
     def __repr__(self) -> str:
+        from retrorise.views.text import score_text
+
         if len(self.scores) == 1:
             return f"Score {self.mean:g} in one game"
-        digits = 1 if abs(self.mean) >= 10 else 3
-        mean, low, high = (f"{value:,.{digits}f}" for value in (self.mean, *self.interval))
+        mean, low, high = (score_text(value, self.mean) for value in (self.mean, *self.interval))
         return f"Mean score {mean} over {len(self.scores):,} games (95% interval {low} to {high})"
 
 

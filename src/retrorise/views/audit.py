@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from retrorise.audit.findings import Audit, ByMethod
 from retrorise.rollout.evaluation import margin
 from retrorise.views.figure import FOR, ShownFigure, plain, tidy
+from retrorise.views.text import aligned
 
 COLOURS = {
     "rise": FOR,
@@ -45,10 +46,7 @@ def table_text(title: str, columns: dict[str, ByMethod]) -> str:
     rows = [["", *columns]]
     for name in next(iter(columns.values())):
         rows.append([name, *(cell(column[name]) for column in columns.values())])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        [title, *("  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]
-    )
+    return "\n  ".join([title, *aligned(rows)])
 
 
 def draw_audit(audit: Audit) -> Figure:

@@ -14,6 +14,7 @@ from retrorise.sweeps.results import Summary, Sweep
 from retrorise.sweeps.scheduling import Report
 from retrorise.views.figure import ShownFigure, plain, tidy
 from retrorise.views.progress import SECONDS_PER_LOGGED_BAR, in_notebook, work_bar
+from retrorise.views.text import aligned, score_text
 
 MISSING = "-"
 ROW_INCHES, PANEL_INCHES, TALLEST_INCHES = 0.42, 0.75, 200
@@ -38,9 +39,7 @@ def showing_share(wanted: bool) -> Iterator[Report]:
 
 def sweep_text(sweep: Sweep) -> str:
     header = ["task", "variant", "seeds", "IQM", "95% interval", "steps", "minutes"]
-    rows = [header, *map(_cells, sweep.summary)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    lines = aligned([header, *map(_cells, sweep.summary)])
     failures = [f"Failed: {run.name}: {run.error}" for run in sweep.failures]
     return "\n".join([*lines, *_caution(sweep), *failures])
 
@@ -107,7 +106,7 @@ def _seeds(summary: Summary) -> str:
 
 
 def _number(score: float | None) -> str:
-    return MISSING if score is None else f"{score:,.{1 if abs(score) >= 10 else 3}f}"
+    return MISSING if score is None else score_text(score)
 
 
 def _caution(sweep: Sweep) -> list[str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
@@ -19,7 +18,6 @@ from pydantic import (
 
 from retrorise.errors import unknown
 from retrorise.tasks.screens import shrink
-from retrorise.toml_file import read_toml
 
 COLOUR_TOLERANCE = 64  # in each of red, green and blue
 
@@ -208,7 +206,3 @@ class Description(Table):
     def is_title(self, title: str) -> bool:
         pattern = re.escape(self.window.strip()).replace(r"\*", ".*")
         return re.fullmatch(pattern, title.strip(), re.IGNORECASE) is not None
-
-
-def read_description(path: Path) -> Description:
-    return read_toml(path, Description)

@@ -5,10 +5,11 @@ from typing import Any, ClassVar, Literal
 
 from retrorise.errors import RetroriseError
 from retrorise.paths import PathLike, user_path
-from retrorise.tasks.desktop.description import Description, read_description
+from retrorise.tasks.desktop.description import Description
 from retrorise.tasks.desktop.env import DesktopEnv
 from retrorise.tasks.layout import Layout
 from retrorise.tasks.task import Task
+from retrorise.toml_file import read_toml
 
 DESCRIPTIONS = Path(__file__).with_name("games")
 
@@ -84,7 +85,7 @@ class DesktopTask(Task):
 
 def from_file(path: PathLike) -> DesktopTask:
     path = user_path(path)
-    task = DesktopTask(name=path.stem, game=read_description(path))
+    task = DesktopTask(name=path.stem, game=read_toml(path, Description))
     task._folder = path.absolute().parent
     return task
 
