@@ -84,6 +84,13 @@ def test_a_real_process_fails_without_a_traceback():
     assert ended.stderr == "Error: There is no task 'cartpol'. Did you mean 'cartpole'?\n"
 
 
+def test_plotting_does_without_pytorch(tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "retrorise", "plot", "cartpole"]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert (tmp_path / "curves.png").is_file()
+    assert " torch" not in ended.stderr
+
+
 def test_listing_tasks_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "retrorise", "tasks"]
     ended = subprocess.run(command, capture_output=True, text=True, check=True)

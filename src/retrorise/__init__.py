@@ -13,11 +13,11 @@ if TYPE_CHECKING:
         explain,
         explain_game,
         play,
-        plot,
         sweep,
         train,
     )
     from retrorise.loading import load, saved_agents
+    from retrorise.plotting import plot
 
 __all__ = [
     "RetroriseError",
@@ -39,7 +39,7 @@ def __getattr__(name: str) -> Any:
     # PyTorch takes seconds to import, and the command line's help and the workers do without it.
     if name not in __all__:
         raise AttributeError(f"module 'retrorise' has no attribute {name!r}")
-    module = "loading" if name in ("load", "saved_agents") else "api"
+    module = {"load": "loading", "saved_agents": "loading", "plot": "plotting"}.get(name, "api")
     return getattr(importlib.import_module(f"retrorise.{module}"), name)
 
 

@@ -24,8 +24,6 @@ from retrorise.tasks.catalogue import TaskLike
 from retrorise.views.progress import showing_progress, work_bar
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from retrorise.sweeps.results import Sweep
 
 
@@ -93,25 +91,6 @@ def evaluate(
 def play(agent: AgentLike, seed: int = 0, max_steps: int | None = None) -> episode.Episode:
     """Record one game: the first that `evaluate` plays with this seed."""
     return episode.play(load(agent), seed, max_steps)
-
-
-def plot(
-    *runs: Any, against: str | None = None, window: int | None = None, out: PathLike | None = None
-) -> "Figure":
-    """Each game's score, length and duration, `against` "steps" (usually), "episodes" or "time".
-
-    A run is its folder, its agent, a shipped agent's name, an episodes.csv, a Stable-Baselines3
-    monitor.csv, or a text file with a reward on each line. `window` is the games in each average.
-    """
-    from retrorise.learning.curves import read_curves
-    from retrorise.views.curves import draw_curves
-    from retrorise.views.figure import checked_picture_path, save_figure
-
-    path = None if out is None else checked_picture_path(out)
-    figure = draw_curves(read_curves(runs), against, window)
-    if path is not None:
-        save_figure(figure, path)
-    return figure
 
 
 def explain(
