@@ -87,6 +87,12 @@ def test_a_curve_that_the_user_resaved_is_left_alone(tmp_path):
     assert curve.read_text() == resaved
 
 
+def test_a_setting_of_the_task_that_is_left_out_keeps_its_saved_value(tmp_path):
+    train(tmp_path, 100, stack=3)
+    agent = train(tmp_path, 200)
+    assert (agent.about["steps"], agent.task.stack) == (200, 3)
+
+
 def test_a_changed_setting_is_applied_or_refused_by_name(tmp_path):
     train(tmp_path)
     before = files(tmp_path)

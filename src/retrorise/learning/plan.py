@@ -8,7 +8,7 @@ from retrorise.errors import RetroriseError
 from retrorise.learning.presets import preset_task, preset_values
 from retrorise.learning.settings import CHANGEABLE, DQNSettings, TableSettings, checked_settings
 from retrorise.rollout.seeds import whole_number
-from retrorise.tasks.catalogue import TaskLike, find_task, task_fields, with_fields
+from retrorise.tasks.catalogue import TaskLike, as_saved, find_task, task_fields, with_fields
 from retrorise.tasks.layout import Layout
 from retrorise.tasks.task import Task
 
@@ -47,6 +47,10 @@ class Request:
     preset: str | None
     values: dict[str, Any]
 
+    def task_and_learner_values(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        fields = task_fields(self.values)
+        return fields, {name: value for name, value in self.values.items() if name not in fields}
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -60,7 +64,8 @@ class Plan:
     @classmethod
     def new(cls, request: Request) -> Self:
         preset = "default" if request.preset is None else request.preset
-        task, chosen = _task_and_settings(request, preset)
+        fields, chosen = request.task_and_learner_values()
+        task = with_fields(preset_task(preset, find_task(request.task, **fields)), fields)
         layout = task.layout()
         values = preset_values(preset, task, layout.kind, chosen.get("learner")) | chosen
         usual_budget = Budget(steps=values.pop("steps"))
@@ -72,7 +77,8 @@ class Plan:
 
     def resumed(self, request: Request, folder: object, finished: bool) -> "Plan":
         """This saved plan with the request's changes. One that cannot take effect is refused."""
-        task, chosen = _task_and_settings(request, self.preset)
+        fields, chosen = request.task_and_learner_values()
+        task = as_saved(find_task(request.task, **fields), self.task)
         settings = checked_settings(dict(self.settings) | chosen, list(type(task).model_fields))
         before = self._named_values()
         plan = replace(
@@ -102,9 +108,3 @@ class Plan:
         identity = {"task": self.task.name, "preset": self.preset, "seed": self.seed}
         task = self.task.model_dump(exclude={"name", *self.task.mendable})
         return identity | task | self.settings.model_dump()
-
-
-def _task_and_settings(request: Request, preset: str) -> tuple[Task, dict[str, Any]]:
-    fields = task_fields(request.values)
-    task = with_fields(preset_task(preset, find_task(request.task, **fields)), fields)
-    return task, {name: value for name, value in request.values.items() if name not in fields}

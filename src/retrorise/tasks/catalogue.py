@@ -65,13 +65,24 @@ def with_fields(task: Task, fields: dict[str, Any]) -> Task:
     for name in fields.keys() - set(settable):
         raise unknown(f"setting for {task.name} called", name, settable)
     try:
-        return type(task).model_validate(dict(task) | fields)
+        return type(task).model_validate(_given(task) | fields)
     except ValidationError as error:
         raise invalid(f"Bad setting for {task.name}", error) from None
 
 
+def as_saved(task: Task, saved: Task) -> Task:
+    """The task with the saved one's value for each field that nobody gave."""
+    if type(task) is not type(saved):
+        return task
+    return type(task).model_validate(dict(saved) | _given(task))
+
+
 def saved_task(fields: object) -> Task:
     return TypeAdapter(SavedTask).validate_python(fields)
+
+
+def _given(task: Task) -> dict[str, Any]:
+    return {name: value for name, value in task if name in task.model_fields_set}
 
 
 def _by_name(name: str, fields: dict[str, Any]) -> Task:
