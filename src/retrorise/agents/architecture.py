@@ -20,3 +20,4 @@ class Architecture(BaseModel):
     hidden: tuple[Width, ...] = Field((256, 256), max_length=32)
     differences: bool = False  # for dark shapes on white: read what changed between frames
     motion: bool = False  # the same for bright shapes on black
+    offsets: bool = False  # for RAM: also read each byte's distance from the one that is steered

@@ -11,7 +11,7 @@ import safetensors.numpy
 
 from retrorise.errors import RetroriseError
 
-FORMAT = 2  # it only added settings, whose defaults are what format 1 did
+FORMAT = 3  # each only added settings, whose defaults are what the earlier formats did
 LFS_POINTER = b"version https://git-lfs"
 
 

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from retrorise.agents.architecture import Architecture
 from retrorise.agents.auto_network import auto_network
 from retrorise.agents.eye import Eye
+from retrorise.agents.ram import Bits, Offsets
 from retrorise.errors import RetroriseError
 from retrorise.tasks.layout import Layout
 
@@ -33,7 +34,7 @@ class QNetwork(nn.Module):
             eye = Eye(layout, architecture)
             layers, width = [eye], eye.features
         else:
-            layers, width = _vector_layers(layout)
+            layers, width = _vector_layers(layout, architecture)
         for units in architecture.hidden:
             layers += [nn.Linear(width, units), nn.LayerNorm(units), nn.ReLU(inplace=True)]
             width = units
@@ -46,43 +47,27 @@ class QNetwork(nn.Module):
         return self.learned(observations)
 
 
-def _vector_layers(layout: Layout) -> tuple[list[nn.Module], int]:
+def _vector_layers(layout: Layout, architecture: Architecture) -> tuple[list[nn.Module], int]:
     if layout.kind == "discrete":
         states = int(layout.high[0]) + 1
         return [OneHot(states)], states
     (features,) = layout.observation_shape
     if layout.kind == "ram":
-        return [Bits(layout.live_features)], 9 * len(layout.live_features)
+        bits = (Offsets if architecture.offsets else Bits)(layout.live_features)
+        return [bits], bits.features
     return [Standardise(features)], features
 
 
 def _classic_layers(layout: Layout, architecture: Architecture) -> nn.Sequential:
     shape = layout.observation_shape
     if layout.kind == "discrete":
-        layers, states = _vector_layers(layout)
+        layers, states = _vector_layers(layout, architecture)
         return nn.Sequential(*layers, auto_network((states,), layout.actions))
     if architecture.differences:
         shape = (shape[0] - layout.frame_shape[0], *shape[1:])
     return nn.Sequential(
         ClassicScale(layout, architecture.differences), auto_network(shape, layout.actions)
     )
-
-
-class Bits(nn.Module):
-    """Each byte as its 8 bits and its value, since RAM holds flags as well as quantities."""
-
-    def __init__(self, live_bytes: list[int]) -> None:
-        super().__init__()
-        self.live: Tensor
-        self.register_buffer("live", torch.tensor(live_bytes), persistent=False)
-        values = torch.arange(256)[:, None]
-        table = torch.cat([values >> torch.arange(8) & 1, values / 255], dim=1)
-        self.table: Tensor
-        self.register_buffer("table", 2 * table - 1, persistent=False)
-
-    def forward(self, ram: Tensor) -> Tensor:
-        rows = ram.index_select(1, self.live).round().clamp(0, 255).int()
-        return nn.functional.embedding(rows, self.table).flatten(1)
 
 
 class OneHot(nn.Module):

@@ -14,6 +14,7 @@ from retrorise.agents.architecture import Architecture
 from retrorise.agents.archive import filed_under, section
 from retrorise.agents.file import set_weights, weights_of
 from retrorise.agents.networks import QNetwork, Standardise
+from retrorise.agents.ram import Offsets
 from retrorise.errors import RetroriseError
 from retrorise.hardware import best_device, fast_bfloat16, keep_freed_memory
 from retrorise.learning.learner import Diverged
@@ -101,7 +102,7 @@ class DQN:
         most = math.ceil(CATCHING_UP * self.settings.envs * self.settings.samples_per_step / size)
         for _ in range(min(most, int(self.samples_owed // size))):
             if self.updates == 0:
-                self._fit_input_scale()
+                self._fit_first_layer()
             self._update(self.replay.sample(size, n_step, self.settings.discount, self.luck))
             self.samples_owed -= size
             self.updates += 1
@@ -128,11 +129,16 @@ class DQN:
     def _sync_target(self) -> None:
         self.target.load_state_dict(self.online.state_dict())
 
-    def _fit_input_scale(self) -> None:
-        if isinstance(scale := self.online[0], Standardise):
-            states = self.replay.sample(1024, 1, 0, self.luck).observations
-            scale.fit(states.float())
-            self._sync_target()
+    def _fit_first_layer(self) -> None:
+        """Some inputs are read in the light of what the warm-up saw."""
+        if not isinstance(first := self.online[0], Standardise | Offsets):
+            return
+        seen = self.replay.sample(1024, 1, 0, self.luck)
+        if isinstance(first, Standardise):
+            first.fit(seen.observations.float())
+        else:
+            first.fit(seen.observations.float(), seen.actions, seen.next_observations.float())
+        self._sync_target()
 
     def _check_values(self) -> None:
         """No value can exceed the largest reward for ever. A thousand times more is no accident."""

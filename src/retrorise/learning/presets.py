@@ -38,6 +38,8 @@ BY_KIND: dict[Kind, Values] = {
 }
 CONSOLE: Values = {
     "steps": 2_000_000,
+    "envs": 128,  # so that a step of them all pays for one update
+    "loss": "squared",
     "replay_size": 300_000,
     "warmup_steps": 10_000,
     "reward_scale": 1 / 15,
@@ -50,20 +52,17 @@ CONSOLE_SCREEN: Values = CONSOLE | {
     "convolutions": ((16, 8, 4), (16, 4, 2)),
     "motion": True,
     "optimiser": "soap",
-    "loss": "squared",
     "learning_rate": 2e-3,
-    "envs": 128,  # so that one update fills the time that the emulator takes for one step
     "batch_size": 192,
     "samples_per_step": 1.5,
-    "target_interval": 50,
 }
-# RAM's network is small, so it can replay more while the emulator plays one step.
+# RAM tells every moment from every other, so a network that replays much learns them by heart.
 CONSOLE_RAM: Values = CONSOLE | {
-    "learning_rate": 5e-4,
-    "envs": 64,
+    "offsets": True,
+    "learning_rate": 1e-3,
     "batch_size": 256,
-    "samples_per_step": 4,
-    "target_interval": 200,
+    "samples_per_step": 2,
+    "replay_size": 1_000_000,
 }
 CARTPOLE_TABLE: Values = {
     "learner": "table",

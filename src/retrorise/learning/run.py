@@ -125,8 +125,12 @@ class Run:
         on_gpu = isinstance(agent, NetworkAgent) and agent.device.type != "cpu"
         if not self.plan.task.slow:
             workers = 0
+        elif workers is None and on_gpu:
+            workers = cores() - 1
         elif workers is None:
-            workers = cores() - 1 if on_gpu else cores() // 2
+            workers = cores() // 2
+            if workers and self.plan.layout.kind == "ram":  # its network needs less than a core
+                workers = cores() - cores() // 4
         large_network = self.plan.layout.kind in ("screen", "ram")
         return workers, cores() - min(workers, self.settings.envs) if large_network else 1
 
