@@ -24,7 +24,8 @@ EVALUATION_SEED = 1
 class Trial(NamedTuple):
     task: str
     score: float
-    minutes: float | None = None  # the budget; without one, the task's usual steps
+    minutes: float | None = None
+    steps: int | None = None  # with neither, the task's usual budget
     seconds: float = float("inf")  # the most that the whole call may take
     seeds: int = 1
     games: int = 100
@@ -40,8 +41,11 @@ TRIALS = {
     "space-invaders-hour": Trial("space-invaders", 1250, minutes=60),
     "space-invaders-ram": Trial("space-invaders-ram", 500, minutes=3),
     "space-invaders-ram-long": Trial("space-invaders-ram", 900, minutes=30),
-    "pong": Trial("Pong", 0, minutes=5, games=20),
-    "breakout": Trial("Breakout", 20, minutes=5, games=20),
+    # No setting was chosen on these. They show whether the defaults carry over.
+    "pong": Trial("Pong", 0, steps=500_000, games=20),
+    "pong-ram": Trial("Pong-ram", 0, steps=500_000, games=20),
+    "breakout": Trial("Breakout", 20, steps=500_000, games=20),
+    "breakout-ram": Trial("Breakout-ram", 20, steps=500_000, games=20),
 }
 
 
@@ -61,7 +65,8 @@ def emulator_alone(name: str, seconds: float = 4) -> float:
 def measure(trial: Trial, seed: int, folder: Path) -> None:
     marks = []
     began = time.perf_counter()
-    agent = rr.train(trial.task, folder, minutes=trial.minutes, seed=seed, progress=marks.append)
+    budget = {"minutes": trial.minutes, "steps": trial.steps}
+    agent = rr.train(trial.task, folder, seed=seed, progress=marks.append, **budget)
     took = time.perf_counter() - began
     warm = next(mark for mark in marks if mark.spent >= 0.05)  # updates have begun by then
     speed = (marks[-1].steps - warm.steps) / max(marks[-1].seconds - warm.seconds, 1e-9)
