@@ -118,6 +118,12 @@ def test_a_large_ram_is_cut_to_its_busiest_bytes_and_the_known_ones(their_env):
     assert np.ptp(frames, axis=0).astype(bool).sum() > 50
 
 
+def test_2_kb_of_ram_get_a_narrow_first_layer(tmp_path):
+    settings = {"steps": 4, "envs": 1, "validation_games": 0, "progress": False}
+    wide = rr.train("Airstriker-Genesis", tmp_path, observe="ram", **settings)
+    assert sum(weights.numel() for weights in wide.network.parameters()) < 5e6
+
+
 def test_steps_match_stable_retro_under_a_frame_skip(their_env):
     masks = button_masks("Nes", SCREEN.buttons)
     with their_env(RAIDERS) as env:

@@ -67,7 +67,7 @@ class Plan:
         fields, chosen = request.task_and_learner_values()
         task = with_fields(preset_task(preset, find_task(request.task, **fields)), fields)
         layout = task.layout()
-        values = preset_values(preset, task, layout.kind, chosen.get("learner")) | chosen
+        values = preset_values(preset, task, layout, chosen.get("learner")) | chosen
         usual_budget = Budget(steps=values.pop("steps"))
         settings = checked_settings(values, ["steps", "minutes", "seed", *type(task).model_fields])
         if settings.envs > task.most_games:

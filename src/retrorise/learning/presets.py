@@ -6,7 +6,7 @@ from retrorise.errors import RetroriseError, unknown
 from retrorise.tasks.atari import AtariTask
 from retrorise.tasks.cartpole import CartPoleTask
 from retrorise.tasks.catalogue import with_fields
-from retrorise.tasks.layout import Kind
+from retrorise.tasks.layout import Kind, Layout
 from retrorise.tasks.retro import RetroTask
 from retrorise.tasks.task import Task
 
@@ -64,6 +64,9 @@ CONSOLE_RAM: Values = CONSOLE | {
     "samples_per_step": 2,
     "replay_size": 1_000_000,
 }
+# All 2 kB of an NES would otherwise give the first layer 11 million weights.
+MANY_BYTES = 512
+WIDE_RAM: Values = CONSOLE_RAM | {"hidden": (96, 256)}
 CARTPOLE_TABLE: Values = {
     "learner": "table",
     "steps": 20_000_000,
@@ -145,15 +148,16 @@ def preset_task(preset: str, task: Task) -> Task:
     return with_fields(task, fields.get(type(task), {}))
 
 
-def preset_values(preset: str, task: Task, kind: Kind, learner: str | None) -> Values:
+def preset_values(preset: str, task: Task, layout: Layout, learner: str | None) -> Values:
     """`learner` is the user's choice, if they made one."""
+    kind = layout.kind
     values = CARTPOLE_TABLE if task.name == "cartpole-table" else BY_KIND[kind]
     if learner not in (None, values.get("learner", "dqn")):
         values = BY_KIND["discrete" if learner == "table" else "state"]
     tabular = values.get("learner") == "table"
     if not tabular:
-        console = CONSOLE_RAM if kind == "ram" else CONSOLE_SCREEN
-        values = values | (console if task.console else {}) | BY_NAME.get(task.name, {})
+        console = _console_values(layout) if task.console else {}
+        values = values | console | BY_NAME.get(task.name, {})
     values = values | task.suggested_settings()
     values = values | {"envs": min(values.get("envs", 32), task.most_games)}
     if preset == "default":
@@ -168,3 +172,9 @@ def preset_values(preset: str, task: Task, kind: Kind, learner: str | None) -> V
     replay_size = 1_000 if isinstance(task, RetroTask) else 50_000 if kind == "state" else 10_000
     by_game = {"epsilon_start": epsilon, "epsilon_end": epsilon, "replay_size": replay_size}
     return values | CLASSIC | CLASSIC_DQN | by_game
+
+
+def _console_values(layout: Layout) -> Values:
+    if layout.kind != "ram":
+        return CONSOLE_SCREEN
+    return WIDE_RAM if len(layout.live_features) > MANY_BYTES else CONSOLE_RAM
