@@ -54,6 +54,8 @@ def plain_rise(network, screen, batch=128):
 
 
 def run_xplique(python, agent, screens):
+    learned = agent.network.learned
+    first_layer = {"0.convolutions.0.weight": learned[0].pixel_weights().detach()}
     with tempfile.TemporaryDirectory() as folder:
         given, found = Path(folder, "given.npz"), Path(folder, "found.npz")
         np.savez(
@@ -62,7 +64,7 @@ def run_xplique(python, agent, screens):
             softmax=torch.from_numpy(agent.q_values(screens)).softmax(1),
             masks=MASKS,
             grid=GRID,
-            **weights_of(agent.network.learned),
+            **weights_of(learned) | first_layer,
         )
         subprocess.run(
             [python, Path(__file__).with_name("xplique_rise.py"), given, found], check=True

@@ -16,19 +16,19 @@ from xplique.attributions import Rise
 given = np.load(sys.argv[1])
 
 
-def with_weights(layer, inputs, name, scale=1):
-    outputs, weight = layer(inputs), given[f"{name}.weight"] * scale
+def with_weights(layer, inputs, name):
+    outputs, weight = layer(inputs), given[f"{name}.weight"]
     order = {1: (0,), 2: (1, 0), 4: (2, 3, 1, 0)}[weight.ndim]
     layer.set_weights([weight.transpose(order), given[f"{name}.bias"]])
     return outputs
 
 
-def convolution(inputs, name, stride=1, activation="relu", scale=1):
+def convolution(inputs, name, stride=1, activation="relu"):
     filters, _, *kernel = given[f"{name}.weight"].shape
     layer = layers.Conv2D(
         filters, kernel, stride, "same" if kernel[0] % 2 else "valid", activation=activation
     )
-    return with_weights(layer, inputs, name, scale)
+    return with_weights(layer, inputs, name)
 
 
 def dense(inputs, name, activation=None):
@@ -43,8 +43,8 @@ def lanes(maps, name):
 
 def keras_copy():
     screens = keras.Input(given["screens"].shape[1:])
-    first = convolution(screens, "0.convolutions.0", 4, scale=1 / 255)
-    maps = convolution(convolution(first, "0.convolutions.1", 2), "0.convolutions.2")
+    first = convolution(screens, "0.convolutions.0", 4)
+    maps = convolution(first, "0.convolutions.1", 2)
     columns = lanes(layers.Permute((2, 1, 3))(first), "0.lanes.0")
     features = layers.Concatenate()([layers.Flatten()(maps), columns, lanes(first, "0.lanes.1")])
     hidden = with_weights(layers.LayerNormalization(epsilon=1e-5), dense(features, "1"), "2")
