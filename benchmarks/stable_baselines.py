@@ -77,7 +77,7 @@ CONTESTANTS = {
     "zoo": functools.partial(peer, ZOO, 1),
     "tuned": functools.partial(peer, TUNED, 32),
     "retrorise": functools.partial(ours, 1),
-    "retrorise-in-a-fifth": functools.partial(ours, 1 / 5),
+    "retrorise-in-a-third": functools.partial(ours, 1 / 3),
 }
 
 

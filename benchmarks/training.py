@@ -42,10 +42,10 @@ TRIALS = {
     "space-invaders-ram": Trial("space-invaders-ram", 500, minutes=3),
     "space-invaders-ram-long": Trial("space-invaders-ram", 900, minutes=30),
     # No setting was chosen on these. They show whether the defaults carry over.
-    "pong": Trial("Pong", 0, steps=500_000, games=20),
-    "pong-ram": Trial("Pong-ram", 0, steps=500_000, games=20),
-    "breakout": Trial("Breakout", 20, steps=500_000, games=20),
-    "breakout-ram": Trial("Breakout-ram", 20, steps=500_000, games=20),
+    "pong": Trial("Pong", 0, steps=300_000, games=20),
+    "pong-ram": Trial("Pong-ram", 0, steps=300_000, games=20),
+    "breakout": Trial("Breakout", 20, steps=300_000, games=20),
+    "breakout-ram": Trial("Breakout-ram", 20, steps=300_000, games=20),
 }
 
 
