@@ -40,7 +40,7 @@ TRIALS = {
     "space-invaders": Trial("space-invaders", 700, minutes=10, seeds=3),
     "space-invaders-hour": Trial("space-invaders", 1250, minutes=60),
     "space-invaders-ram": Trial("space-invaders-ram", 500, minutes=3),
-    "space-invaders-ram-long": Trial("space-invaders-ram", 900, minutes=30),
+    "space-invaders-ram-long": Trial("space-invaders-ram", 900, steps=5_000_000),
     # No setting was chosen on these. They show whether the defaults carry over.
     "pong": Trial("Pong", 0, steps=300_000, games=20),
     "pong-ram": Trial("Pong-ram", 0, steps=300_000, games=20),
