@@ -74,7 +74,7 @@ def as_saved(task: Task, saved: Task) -> Task:
     """The task with the saved one's value for each field that nobody gave."""
     if type(task) is not type(saved):
         return task
-    return type(task).model_validate(dict(saved) | _given(task))
+    return task.model_copy(update=dict(saved) | _given(task))  # a copy keeps what no file holds
 
 
 def saved_task(fields: object) -> Task:
